@@ -1,0 +1,1 @@
+"""Packaging, the demo and the benchmarks."""

@@ -1,0 +1,1 @@
+"""Benchmarks. Each module in `sections` has a `run(bench)` that prints Markdown tables."""

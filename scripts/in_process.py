@@ -1,0 +1,39 @@
+"""QGIS and the plugin inside this Python process, as in a user's standalone script."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsApplication
+
+import foodhierarchy_plugin
+
+
+@functools.cache
+def start() -> tuple[QgsApplication, Any]:
+    application = QgsApplication.instance()
+    if application is None:
+        application = QgsApplication([], True)
+        application.initQgis()
+    sys.path.append(str(Path(QgsApplication.pkgDataPath()) / "python" / "plugins"))
+    from processing.core.Processing import Processing
+
+    Processing.initialize()
+    plugin = foodhierarchy_plugin.classFactory(None)
+    plugin.initProcessing()
+    return application, plugin
+
+
+def run(algorithm: str, *, feedback: Any = None, context: Any = None, **parameters: Any) -> dict[str, Any]:
+    """`processing.run`, with required outputs as scratch layers unless they are given."""
+    start()
+    import processing
+
+    name = algorithm if ":" in algorithm else f"foodhierarchy:{algorithm}"
+    definitions = QgsApplication.processingRegistry().algorithmById(name).destinationParameterDefinitions()
+    scratch = {output.name(): "TEMPORARY_OUTPUT" for output in definitions if not output.checkValueIsAcceptable(None)}
+    given = {key: str(value) if isinstance(value, Path) else value for key, value in parameters.items()}
+    return processing.run(name, {**scratch, **given}, feedback=feedback, context=context)
