@@ -1,0 +1,131 @@
+"""The base of every algorithm."""
+
+from __future__ import annotations
+
+import traceback
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
+)
+from qgis.PyQt.QtCore import QCoreApplication
+from qgis.PyQt.QtGui import QIcon
+
+from foodhierarchy_plugin import about
+from foodhierarchy_plugin.core.errors import InputError
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.algorithms.framework.job import Job
+
+
+def tr(text: str) -> str:
+    return QCoreApplication.translate("FoodHierarchy", text)
+
+
+class Group(Enum):
+    """Numbered, because the toolbox sorts by name."""
+
+    DATA = "1. Get data"
+    SURVEY = "2. Survey and levels"
+    CLASSIFY = "3. Classify retailers"
+    ACCESS = "4. Measure access"
+    PLAN = "5. Plan"
+    RECOMMEND = "6. Recommend a business"
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """A subclass sets the attributes below and defines `declare` and `execute`.
+
+    Its module is imported whenever QGIS starts, so it imports pandas, SciPy and the like inside `execute`.
+    """
+
+    identifier: str
+    title: str
+    section: Group
+    description: str
+    """Plain text; a blank line starts a paragraph."""
+    keywords: tuple[str, ...] = ()
+    worker_modules: tuple[str, ...] = ()
+    """Imported in the worker while the layers are read."""
+
+    def declare(self) -> list[Any]:
+        """Parameters and outputs, from `framework.declare`."""
+        raise NotImplementedError
+
+    def execute(self, job: Job) -> dict[str, Any]:
+        """Do the work, hand layers and files to the job, and return the headline numbers."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.identifier
+
+    def displayName(self) -> str:
+        return tr(self.title)
+
+    def group(self) -> str:
+        return tr(self.section.value)
+
+    def groupId(self) -> str:
+        return self.section.name.lower()
+
+    def tags(self) -> list[str]:
+        return ["food", *map(tr, self.keywords)]
+
+    def shortHelpString(self) -> str:
+        return tr(self.description)
+
+    def svgIconPath(self) -> str:
+        return str(about.RESOURCES / "icons" / "plugin.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for item in self.declare():
+            if isinstance(item, QgsProcessingOutputDefinition):
+                self.addOutput(item)
+            else:
+                self.addParameter(item)
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        from foodhierarchy_plugin.runtime import worker
+
+        feedback = feedback or QgsProcessingFeedback()
+        try:
+            with worker.borrow() as process:
+                for module in self.worker_modules:
+                    process.warm_up(module)
+                from foodhierarchy_plugin.algorithms.framework.job import Job
+
+                with Job(self, parameters, context, feedback, process) as job:
+                    return {**self.execute(job), **job.deliver()}
+        except QgsProcessingException:
+            raise
+        except worker.Cancelled:
+            message = tr("Cancelled. Nothing was written.")
+        except InputError as error:
+            message = str(error)
+        except ModuleNotFoundError as error:
+            message = tr("The Python library “{}” is not installed. See “Install” in the plugin's README.").format(
+                error.name
+            )
+        except worker.WorkerFailed as error:
+            feedback.pushDebugInfo(error.details)
+            message = str(error)
+        except Exception as error:
+            feedback.pushDebugInfo(traceback.format_exc())
+            message = tr("Food Hierarchy failed unexpectedly: {}").format(f"{type(error).__name__}: {error}")
+        raise QgsProcessingException(message)

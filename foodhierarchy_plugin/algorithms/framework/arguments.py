@@ -1,0 +1,85 @@
+"""The values given for an algorithm's parameters."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterMultipleLayers,
+    QgsProperty,
+    QgsVariantUtils,
+)
+
+from foodhierarchy_plugin.core.errors import InputError, examples
+
+
+class Arguments:
+    def __init__(
+        self, algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> None:
+        self.algorithm = algorithm
+        self.parameters = parameters
+        self.context = context
+
+    def given(self, name: str) -> bool:
+        """Whether a parameter has a value, the caller's or its default. For an output: whether it is wanted."""
+        value = self._raw(name)
+        if isinstance(value, (str, list)):
+            return len(value) > 0
+        return value is not None and not (type(value).__name__ == "QVariant" and QgsVariantUtils.isNull(value))
+
+    def text(self, name: str) -> str:
+        """A text, field name or path; empty if not given."""
+        return self.algorithm.parameterAsString(self.parameters, name, self.context)
+
+    def texts(self, name: str) -> list[str]:
+        """The names in a parameter that takes several fields."""
+        return self.algorithm.parameterAsStrings(self.parameters, name, self.context)
+
+    def number(self, name: str) -> float:
+        return self.algorithm.parameterAsDouble(self.parameters, name, self.context)
+
+    def integer(self, name: str) -> int:
+        return self.algorithm.parameterAsInt(self.parameters, name, self.context)
+
+    def flag(self, name: str) -> bool:
+        return self.algorithm.parameterAsBoolean(self.parameters, name, self.context)
+
+    def choice(self, name: str) -> str:
+        # parameterAsEnumString would turn a mistyped choice into the default.
+        options = self.algorithm.parameterDefinition(name).options()
+        chosen = self.text(name) or options[0]
+        if chosen not in options:
+            raise InputError(f"{name} cannot be “{chosen}”. Choose one of {examples(options, 20)}.")
+        return chosen
+
+    def settings(self) -> dict[str, str]:
+        """The inputs, for a report. Layers go by name, since a path or a connection string may be private."""
+        return {
+            f"{definition.description()} ({definition.name()})": self._shown(definition)
+            for definition in self.algorithm.parameterDefinitions()
+            if not definition.isDestination() and self.given(definition.name())
+        }
+
+    def _raw(self, name: str) -> Any:
+        value = self.parameters.get(name)
+        if isinstance(value, QgsProperty):
+            return value.value(self.context.expressionContext())[0]
+        return self.algorithm.parameterDefinition(name).defaultValue() if value is None else value
+
+    def _shown(self, definition: Any) -> str:
+        name, value = definition.name(), self._raw(definition.name())
+        if isinstance(definition, QgsProcessingParameterFeatureSource):
+            return self.algorithm.parameterAsSource(self.parameters, name, self.context).sourceName()
+        if isinstance(definition, QgsProcessingParameterMultipleLayers):
+            layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
+            return ", ".join(layer.name() for layer in layers)
+        if isinstance(definition, QgsProcessingParameterEnum) and not definition.usesStaticStrings():
+            return definition.options()[self.algorithm.parameterAsEnum(self.parameters, name, self.context)]
+        if definition.type() == "file":
+            return self.text(name).replace("\\", "/").rpartition("/")[2]
+        return ", ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,0 +1,122 @@
+"""One run of an algorithm: read layers, call the worker, show progress, and deliver the outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsProcessingFeedback,
+)
+
+from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
+from foodhierarchy_plugin.algorithms.framework.delivery import Delivery
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers import table as tables
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.runtime.worker import Cancelled, Worker
+
+WORK_ENDS = 90
+"""The share of the progress bar, in percent, that `execute` may fill. Writing takes the rest."""
+
+
+class Job(Arguments):
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+        worker: Worker,
+    ) -> None:
+        super().__init__(algorithm, parameters, context)
+        self.feedback = feedback
+        self._worker = worker
+        self._span = (0.0, 0.0)
+        self._warnings: list[str] = []
+        self._delivery = Delivery(self, feedback)
+        if algorithm.parameterDefinition("REPORT") and self.given("REPORT"):
+            worker.warm_up("reports.page")
+
+    def __enter__(self) -> Job:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._delivery.clean_up()
+
+    def stage(self, text: str, until: float = WORK_ENDS) -> None:
+        """Name the next step, which fills the progress bar up to `until` percent."""
+        self._span = (self._span[1], until)
+        self.feedback.setProgressText(text)
+        self.progress(0)
+
+    def progress(self, fraction: float) -> None:
+        """How far the current stage is. Raises if the user has cancelled."""
+        if self.feedback.isCanceled():
+            raise Cancelled
+        start, end = self._span
+        self.feedback.setProgress(max(start + (end - start) * fraction, self.feedback.progress()))
+
+    def info(self, text: str) -> None:
+        self.feedback.pushInfo(text)
+
+    def warn(self, text: str) -> None:
+        """For the log, and for the top of the report."""
+        self._warnings.append(text)
+        self.feedback.pushWarning(text)
+
+    def table(self, name: str, only: Sequence[str] | None = None, *, may_be_empty: bool = False) -> Table:
+        """A source parameter's rows. Name the fields in `only` unless the rows go into an output."""
+        source = self.algorithm.parameterAsSource(self.parameters, name, self.context)
+        if source is None:
+            raise InputError(self.algorithm.invalidSourceError(self.parameters, name))
+        return self._read(source, only, may_be_empty)
+
+    def tables(self, name: str) -> list[Table]:
+        """The rows of each layer in a parameter that takes several."""
+        layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
+        return [self._read(QgsProcessingFeatureSource(layer, self.context), None, False) for layer in layers]
+
+    def plane(self, table: Table) -> Plane:
+        return Plane.around(table, self.context.transformContext())
+
+    def call(self, function: str, /, **arguments: Any) -> Any:
+        """Run a function in the worker, such as "core.survey.levels.find_levels", as the current stage."""
+        return self._worker.call(function, arguments, self.progress, self.feedback.isCanceled)
+
+    def write(self, name: str, output: Output) -> None:
+        """Hand over a layer. It is written, if wanted, once `execute` has succeeded."""
+        self._delivery.layers[name] = output
+
+    def write_file(self, name: str, content: bytes) -> None:
+        self._delivery.files[name] = content
+
+    def report(self, module: str, /, **data: Any) -> None:
+        """If REPORT is wanted, make it in the worker from `page(**data)` in the module `reports.<module>`."""
+        if self.given("REPORT"):
+            self.feedback.setProgressText("Drawing the report")
+            html = self.call(
+                "reports.page.render",
+                report=module,
+                data=data,
+                warnings=self._warnings,
+                settings=self.settings(),
+                qgis_version=Qgis.version(),
+            )
+            self.write_file("REPORT", html.encode())
+
+    def deliver(self) -> dict[str, Any]:
+        self.stage("Writing the results", 100)
+        return self._delivery.deliver(self.progress)
+
+    def _read(self, source: QgsProcessingFeatureSource, only: Sequence[str] | None, may_be_empty: bool) -> Table:
+        table = tables.read(source, only, lambda _: self.progress(0))
+        if not len(table) and not may_be_empty:
+            raise InputError(f"“{table.name}” has no rows. Check the layer, its filter and its selection.")
+        return table

@@ -1,0 +1,39 @@
+"""Styles and aliases for the outputs that open in the project."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from qgis.core import (
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsVectorLayer,
+)
+
+from foodhierarchy_plugin.layers.output import Output, Style
+
+# QGIS keeps only the C++ half of a post-processor, and does nothing if Python has dropped the other.
+_waiting: list[_Presenter] = []
+
+
+class _Presenter(QgsProcessingLayerPostProcessorInterface):
+    def __init__(self, aliases: Mapping[str, str], style: Style | None) -> None:
+        super().__init__()
+        self._aliases = aliases
+        self._style = style
+
+    def postProcessLayer(
+        self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        for name, alias in self._aliases.items():
+            layer.setFieldAlias(layer.fields().lookupField(name), alias)
+        if self._style and layer.isSpatial():
+            self._style(layer)
+            layer.triggerRepaint()
+
+
+def present(context: QgsProcessingContext, identifier: str, output: Output) -> None:
+    if context.willLoadLayerOnCompletion(identifier):
+        _waiting.append(_Presenter(output.aliases, output.style))
+        context.layerToLoadOnCompletionDetails(identifier).setPostProcessor(_waiting[-1])

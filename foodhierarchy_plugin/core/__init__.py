@@ -1,0 +1,1 @@
+"""The methods, on arrays and frames. Never imports QGIS."""

@@ -1,0 +1,1 @@
+"""From a few labelled retailers to a level for each, and why."""

@@ -1,0 +1,1 @@
+"""Searches over the road graph, and the measures built on them."""

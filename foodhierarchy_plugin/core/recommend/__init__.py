@@ -1,0 +1,1 @@
+"""Which business suits a site."""

@@ -1,0 +1,1 @@
+"""From a customer survey to levels and radii."""

@@ -1,0 +1,110 @@
+"""Cells as people type them, to numbers, yes/no and text. None is the empty cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from foodhierarchy_plugin.core.errors import InputError, examples
+
+_NOT_GIVEN = {"", "-", "–", "—", "?", "n/a", "n.a.", "na", "#n/a", "nan", "null"}
+_YES_NO = {
+    "yes": 1.0,
+    "y": 1.0,
+    "true": 1.0,
+    "t": 1.0,
+    "1": 1.0,
+    "no": 0.0,
+    "n": 0.0,
+    "false": 0.0,
+    "f": 0.0,
+    "0": 0.0,
+}
+_NUMBER_WITH = {
+    ".": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?"),
+    ",": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[+-]?\d+)?"),
+}
+_DECORATION = re.compile(r"[\s'’$€£¥]")
+# A text column with this share of numbers is a column of numbers with mistakes in it.
+_MOSTLY = 0.8
+
+
+def text(value: Any) -> str | None:
+    """A cell as trimmed text, so that 17, 17.0 and " 17" read alike."""
+    if value is None or value != value:
+        return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip() or None
+
+
+def texts(values: Sequence[Any]) -> np.ndarray:
+    return np.array([text(value) for value in values], dtype=object)
+
+
+def numbers(values: Sequence[Any], label: str) -> np.ndarray:
+    """Floats, with NaN for an empty cell. `label` names the column in errors."""
+    if not any(isinstance(value, str) for value in values):
+        try:
+            result = np.array(values, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError(f"{label} does not hold numbers. Choose a numeric field.") from None
+        return np.where(np.isfinite(result), result, np.nan)
+    cells = _cells(values)
+    parsed = _parse_numbers({cell for cell in cells if cell}, label)
+    unread = [value for value, cell in zip(values, cells) if cell and cell not in parsed]
+    if unread:
+        raise InputError(f"{label} must hold numbers, but has {examples(unread)}. Correct or empty those cells.")
+    return np.array([parsed[cell] if cell else np.nan for cell in cells])
+
+
+def inferred(values: Sequence[Any], label: str) -> np.ndarray:
+    """Floats if the column holds numbers or yes/no (as 1 and 0), however stored; else text as objects."""
+    if all(value is None or isinstance(value, (int, float)) for value in values):
+        return numbers(values, label)
+    cells = _cells(values)
+    given = [cell for cell in cells if cell]
+    distinct = set(given)
+    if distinct <= _YES_NO.keys():
+        return np.array([_YES_NO[cell] if cell else np.nan for cell in cells])
+    numeric = {cell for cell in distinct if any(_fits(cell, mark) for mark in _NUMBER_WITH)}
+    if sum(cell in numeric for cell in given) >= _MOSTLY * len(given):
+        return numbers(values, label)
+    return np.array([text(value) if cell else None for value, cell in zip(values, cells)], dtype=object)
+
+
+def _cells(values: Sequence[Any]) -> list[str]:
+    cells = ((text(value) or "").casefold() for value in values)
+    return ["" if cell in _NOT_GIVEN else cell for cell in cells]
+
+
+def _bare(cell: str) -> str:
+    return _DECORATION.sub("", cell).replace("−", "-")
+
+
+def _fits(cell: str, decimal_mark: str) -> bool:
+    return _NUMBER_WITH[decimal_mark].fullmatch(_bare(cell)) is not None
+
+
+def _parse_numbers(cells: set[str], label: str) -> dict[str, float]:
+    """The cells that are numbers. The column as a whole decides whether a comma is the decimal mark."""
+    by_point, by_comma = ({cell for cell in cells if _fits(cell, mark)} for mark in ".,")
+    either = by_point & by_comma
+    unclear = sorted(cell for cell in either if "," in cell)
+    # With nothing to decide by, 1.234 is a decimal, as in every GIS format.
+    if unclear and (by_point == either) == (by_comma == either):
+        raise InputError(
+            f"{label} has {examples(unclear)}, where the comma could mark decimals or thousands. "
+            "Write the numbers with a decimal point and no thousands separator."
+        )
+    comma_column = by_comma != either and by_point == either
+
+    def parse(cell: str) -> float:
+        if cell in by_comma and (comma_column or cell not in by_point):
+            return float(_bare(cell).replace(".", "").replace(",", "."))
+        return float(_bare(cell).replace(",", ""))
+
+    return {cell: parse(cell) for cell in by_point | by_comma}

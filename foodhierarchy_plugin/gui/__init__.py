@@ -1,0 +1,1 @@
+"""What needs a window. Imported only from initGui."""

@@ -1,0 +1,111 @@
+"""What an output layer holds: an input's rows, or new ones, with columns added."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Callable
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsFeature,
+    QgsField,
+    QgsFields,
+    QgsGeometry,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QMetaType
+
+from foodhierarchy_plugin.layers.table import Table
+
+SHAPEFILE_NAME_LENGTH = 10
+_BATCH = 4096
+_TYPES = {
+    "b": QMetaType.Type.Int,
+    "i": QMetaType.Type.LongLong,
+    "u": QMetaType.Type.LongLong,
+    "f": QMetaType.Type.Double,
+}
+
+Style = Callable[[QgsVectorLayer], None]
+
+
+@dataclass
+class Output:
+    """Columns are arrays. NULL is NaN, None, or a masked cell of a `numpy.ma` array. Yes/no is written as 1/0."""
+
+    rows: Table
+    columns: Mapping[str, Any]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    style: Style | None = None
+
+    def fields(self, name_length: int | None) -> tuple[QgsFields, dict[str, str]]:
+        """The fields to write, and the new name of each input field that had to give way to a result."""
+        added = {name.casefold() for name in self.columns}
+        taken = added | {name[:name_length].casefold() for name in self.rows.field_names}
+        fields, renamed = QgsFields(), {}
+        for kept in map(QgsField, self.rows.fields):
+            if kept.name()[:name_length].casefold() in added:
+                renamed[kept.name()] = free_name(f"old_{kept.name()}", taken)
+                kept.setName(renamed[kept.name()])
+                kept.setAlias("")
+            fields.append(kept)
+        for name, column in self.columns.items():
+            new = QgsField(name, _TYPES.get(np.asanyarray(column).dtype.kind, QMetaType.Type.QString))
+            new.setAlias(self.aliases.get(name, ""))
+            fields.append(new)
+        return fields, renamed
+
+    def batches(self) -> Iterator[list[QgsFeature]]:
+        arrays = [np.asanyarray(column) for column in self.columns.values()]
+        if any(len(array) != len(self.rows) for array in arrays):
+            raise ValueError("Every column needs one value for each row")
+        kept = self.rows.fields.count()
+        for start in range(0, len(self.rows), _BATCH):
+            features = list(map(QgsFeature, self.rows.features[start : start + _BATCH]))
+            for feature in features:
+                feature.resizeAttributes(kept + len(arrays))
+            for index, array in enumerate(arrays, kept):
+                for feature, value in zip(features, _cells(array[start : start + _BATCH])):
+                    if value is not None and value == value:
+                        feature.setAttribute(index, value)
+            yield features
+
+
+def new_rows(shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType, crs: QgsCoordinateReferenceSystem) -> Table:
+    """Rows with a geometry and no fields yet."""
+    features = [QgsFeature() for _ in shapes]
+    for feature, shape in zip(features, shapes):
+        feature.setGeometry(shape)
+    return Table("", QgsFields(), features, crs, wkb_type)
+
+
+def plain_table(columns: Any, aliases: Mapping[str, str] | None = None) -> Output:
+    """A table without geometry, from a mapping of columns or a data frame."""
+    arrays = {name: np.asanyarray(column) for name, column in columns.items()}
+    blanks = [QgsFeature()] * len(next(iter(arrays.values())))
+    rows = Table("", QgsFields(), blanks, QgsCoordinateReferenceSystem(), Qgis.WkbType.NoGeometry)
+    return Output(rows, arrays, aliases or {})
+
+
+def whole(column: np.ndarray) -> np.ndarray:
+    """Floats as a column of integers, with NULL for NaN."""
+    return np.ma.masked_array(np.nan_to_num(column).round().astype(np.int64), np.isnan(column))
+
+
+def free_name(wanted: str, taken: set[str]) -> str:
+    """A short field name like `wanted`, which is then added to the case-folded names in `taken`."""
+    suffixes = itertools.chain([""], map(str, itertools.count(2)))
+    names = (wanted[: SHAPEFILE_NAME_LENGTH - len(suffix)] + suffix for suffix in suffixes)
+    name = next(name for name in names if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _cells(array: np.ndarray) -> list[Any]:
+    if array.dtype.kind == "f":
+        array = np.ma.masked_invalid(array)
+    return (array.astype(np.int8) if array.dtype.kind == "b" else array).tolist()

@@ -1,0 +1,142 @@
+"""A flat map in metres around one place, on which every layer of a run is measured."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsCoordinateTransformContext,
+    QgsCsException,
+    QgsGeometry,
+    QgsLineString,
+    QgsPoint,
+)
+
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers.table import Table
+
+WGS84 = QgsCoordinateReferenceSystem("EPSG:4326")
+_POINT_WKB = np.dtype([("head", "V5"), ("xy", "<f8", 2)])
+_LIST_HEAD_BYTES = 9
+
+
+class Plane:
+    """An oblique stereographic projection: angles are true, and lengths within 0.01% up to 125 km out."""
+
+    def __init__(self, longitude: float, latitude: float, context: QgsCoordinateTransformContext) -> None:
+        self.centre = (longitude, latitude)
+        self.context = context
+        self.crs = QgsCoordinateReferenceSystem(f"PROJ:+proj=sterea +lon_0={longitude} +lat_0={latitude} +datum=WGS84")
+
+    @classmethod
+    def around(cls, table: Table, context: QgsCoordinateTransformContext) -> Plane:
+        sample = table.take(range(0, len(table), max(1, len(table) // 500)))
+        degrees = _points_in(sample, WGS84, context)
+        if np.isnan(degrees).all():
+            degrees = _points_in(table, WGS84, context)
+        if np.isnan(degrees).all():
+            raise InputError(f"No feature of “{table.name}” has a geometry. Choose a layer that shows on the map.")
+        # A real point, unlike a mean, survives outliers and the antimeridian.
+        longitude, latitude = np.nanquantile(degrees, 0.5, axis=0, method="lower").round(1).tolist()
+        return cls(longitude, latitude, context)
+
+    def points(self, table: Table) -> np.ndarray:
+        """One (x, y) for each row, NaN without a geometry. Other shapes give a point at their middle."""
+        return _points_in(table, self.crs, self.context)
+
+    def geometries(self, table: Table) -> list[QgsGeometry]:
+        """Each row's shape, flat, without curves and valid. A row without one gets a null geometry."""
+        transform = QgsCoordinateTransform(_crs_of(table), self.crs, self.context)
+        shapes = table.geometries()
+        with _explained(table):
+            for row, shape in enumerate(shapes):
+                if shape.isEmpty():
+                    shapes[row] = QgsGeometry()
+                    continue
+                shape.convertToStraightSegment()
+                shape.get().dropZValue()
+                shape.get().dropMValue()
+                shape.transform(transform)
+                if shape.type() == Qgis.GeometryType.Polygon and not shape.isGeosValid():
+                    shapes[row] = shape.makeValid()
+                    shapes[row].convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)
+        return shapes
+
+    def points_to(self, crs: QgsCoordinateReferenceSystem, xy: np.ndarray) -> np.ndarray:
+        return _transformed(xy, QgsCoordinateTransform(self.crs, crs, self.context))
+
+    def geometries_to(self, crs: QgsCoordinateReferenceSystem, shapes: list[QgsGeometry]) -> list[QgsGeometry]:
+        transform = QgsCoordinateTransform(self.crs, crs, self.context)
+        copies = [QgsGeometry(shape) for shape in shapes]
+        for shape in copies:
+            shape.transform(transform)
+        return copies
+
+
+def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
+    return [QgsGeometry(QgsPoint(x, y)) for x, y in xy.tolist()]
+
+
+def _crs_of(table: Table) -> QgsCoordinateReferenceSystem:
+    if table.wkb_type == Qgis.WkbType.NoGeometry:
+        raise InputError(
+            f"“{table.name}” has no geometry. Name its coordinate columns “longitude” and “latitude”, "
+            "or run “Create points layer from table” on it first."
+        )
+    if not table.crs.isValid():
+        raise InputError(f"“{table.name}” has no CRS. Set it in the layer's properties, or run “Assign projection”.")
+    return table.crs
+
+
+@contextlib.contextmanager
+def _explained(table: Table) -> Iterator[None]:
+    try:
+        yield
+    except QgsCsException:
+        raise InputError(
+            f"The coordinates of “{table.name}” do not fit its CRS ({table.crs.userFriendlyIdentifier()}). "
+            "Assign the right CRS, or, if longitude and latitude are swapped, run “Swap X and Y coordinates”."
+        ) from None
+
+
+def _points_in(table: Table, crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext) -> np.ndarray:
+    source_crs = _crs_of(table)
+    shapes = table.geometries()
+    rows = [row for row, shape in enumerate(shapes) if not shape.isEmpty()]
+    xy = np.full((len(table), 2), np.nan)
+    if not rows:
+        return xy
+    point = Qgis.WkbType.Point
+    points = [shapes[row] if shapes[row].wkbType() == point else _middle(shapes[row]) for row in rows]
+    wkb = QgsGeometry.collectGeometry(points).asWkb().data()
+    raw = np.frombuffer(wkb, _POINT_WKB, offset=_LIST_HEAD_BYTES)["xy"]
+    with _explained(table):
+        if source_crs.isGeographic() and (np.abs(raw) > (360, 90)).any():
+            raise QgsCsException("")
+        xy[rows] = _transformed(raw, QgsCoordinateTransform(source_crs, crs, context))
+        if not np.isfinite(xy[rows]).all():
+            raise QgsCsException("")
+    return xy
+
+
+def _middle(shape: QgsGeometry) -> QgsGeometry:
+    middle = shape.centroid()
+    # The centroid of a crescent, or of scattered parts, may lie in the sea.
+    if middle.isEmpty() or (shape.type() == Qgis.GeometryType.Polygon and not shape.intersects(middle)):
+        middle = shape.pointOnSurface()
+    vertex = (shape if middle.isEmpty() else middle).vertexAt(0)
+    return QgsGeometry(QgsPoint(vertex.x(), vertex.y()))
+
+
+def _transformed(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarray:
+    if not len(xy):
+        return xy
+    # As one line, all points pass through PROJ in a single call.
+    line = QgsLineString(xy[:, 0].tolist(), xy[:, 1].tolist())
+    line.transform(transform)
+    return np.frombuffer(line.asWkb().data(), "<f8", offset=_LIST_HEAD_BYTES).reshape(-1, 2)

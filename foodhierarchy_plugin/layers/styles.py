@@ -1,0 +1,149 @@
+"""How outputs look. Each function returns a style, which is applied when the layer opens."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsCategorizedSymbolRenderer,
+    QgsExpression,
+    QgsFeatureRequest,
+    QgsRendererCategory,
+    QgsRuleBasedRenderer,
+    QgsSingleSymbolRenderer,
+    QgsSymbol,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QColor
+
+from foodhierarchy_plugin.layers.output import Style
+from foodhierarchy_plugin.reports import palette, words
+
+
+def plain(colour: str, size: float | None = None) -> Style:
+    """One symbol. `size` is a marker's diameter or a line's width, in millimetres."""
+    return lambda layer: layer.setRenderer(QgsSingleSymbolRenderer(_symbol(layer, colour, size)))
+
+
+def levels(radii: Mapping[int, float], field: str = "hier_level") -> Style:
+    """Retailers by level, with each radius in the legend and the upper levels larger and on top."""
+
+    def apply(layer: QgsVectorLayer) -> None:
+        classes = [
+            (
+                level,
+                f"Level {level}: {words.distance(radius)}",
+                palette.level_colour(level),
+                min(1.1 + 0.9 * rank, 5),
+            )
+            for rank, (level, radius) in enumerate(sorted(radii.items()))
+        ]
+        renderer = _categorized(layer, field, classes, "No level")
+        renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(_column(field), True, True)]))
+        renderer.setOrderByEnabled(True)
+        layer.setRenderer(renderer)
+
+    return apply
+
+
+def categories(field: str, names: Sequence[Any], null_label: str = "None", size: float = 2.4) -> Style:
+    classes = [(name, str(name), palette.category_colour(rank), size) for rank, name in enumerate(names)]
+    return lambda layer: layer.setRenderer(_categorized(layer, field, classes, null_label))
+
+
+def graduated(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
+    """Classes of about equal count over values of 0 and more, with 0 and NULL each apart."""
+    known: np.ndarray = np.ma.filled(np.ma.asarray(column, dtype=float), np.nan)
+    uppers = _breaks(known[known > 0], len(palette.SEQUENTIAL))
+    colours = palette.spread(palette.SEQUENTIAL, len(uppers))
+    rules = [(f"{_column(field)} = 0", "0", palette.ZERO), *_ranges(field, [0, *uppers], colours)]
+    return _ruled(field, rules, null_label)
+
+
+def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
+    """Losses in orange and gains in blue, in the same steps on both sides of 0."""
+    known: np.ndarray = np.ma.filled(np.ma.asarray(column, dtype=float), np.nan)
+    edges = [0.0, *_breaks(np.abs(known[np.abs(known) > 0]), len(palette.GAINS))]
+    losses = _ranges(field, edges, palette.spread(palette.LOSSES, len(edges) - 1), sign=-1)
+    gains = _ranges(field, edges, palette.spread(palette.GAINS, len(edges) - 1))
+    unchanged = (f"{_column(field)} = 0", "0", palette.UNCHANGED)
+    rules = [*(losses[::-1] if (known < 0).any() else []), unchanged, *(gains if (known > 0).any() else [])]
+    return _ruled(field, rules, null_label)
+
+
+def _column(field: str) -> str:
+    return QgsExpression.quotedColumnRef(field)
+
+
+def _breaks(positive: np.ndarray, count: int) -> list[float]:
+    """Upper class limits, rounded up to two digits."""
+    if not len(positive):
+        return []
+    quantiles = np.quantile(positive, np.arange(1, count + 1) / count, method="higher")
+    steps = 10 ** (np.floor(np.log10(quantiles)) - 1)
+    return sorted({float(f"{limit:.2g}") for limit in np.ceil(quantiles / steps - 1e-9) * steps})
+
+
+def _ranges(field: str, edges: Sequence[float], colours: Sequence[str], sign: int = 1) -> list[tuple[str, str, str]]:
+    value = _column(field) if sign > 0 else f"-{_column(field)}"
+    beyond = "over" if sign > 0 else "below"
+    return [
+        (
+            f"{value} > {low} AND {value} <= {high}",
+            f"{beyond} {words.number(sign * low)} to {words.number(sign * high)}",
+            colour,
+        )
+        for low, high, colour in zip(edges, edges[1:], colours)
+    ]
+
+
+def _ruled(field: str, rules: Sequence[tuple[str, str, str]], null_label: str) -> Style:
+    def apply(layer: QgsVectorLayer) -> None:
+        root = QgsRuleBasedRenderer.Rule(None)
+        for expression, label, colour in rules:
+            root.appendChild(QgsRuleBasedRenderer.Rule(_symbol(layer, colour, seamless=True), 0, 0, expression, label))
+        root.appendChild(QgsRuleBasedRenderer.Rule(_null_symbol(layer), 0, 0, f"{_column(field)} IS NULL", null_label))
+        layer.setRenderer(QgsRuleBasedRenderer(root))
+
+    return apply
+
+
+def _categorized(
+    layer: QgsVectorLayer, field: str, classes: Sequence[tuple[Any, str, str, float]], null_label: str
+) -> QgsCategorizedSymbolRenderer:
+    entries = [
+        QgsRendererCategory(value, _symbol(layer, colour, size), label) for value, label, colour, size in classes
+    ]
+    index = layer.fields().lookupField(field)
+    if len(layer.uniqueValues(index) - {value for value, *_ in classes}):
+        entries.append(QgsRendererCategory(None, _null_symbol(layer), null_label))
+    return QgsCategorizedSymbolRenderer(field, entries)
+
+
+def _symbol(layer: QgsVectorLayer, colour: str, size: float | None = None, seamless: bool = False) -> QgsSymbol:
+    symbol = QgsSymbol.defaultSymbol(layer.geometryType())
+    symbol.setColor(QColor(colour))
+    paint = symbol.symbolLayer(0)
+    if layer.geometryType() == Qgis.GeometryType.Line:
+        symbol.setWidth(size or 0.3)
+    elif layer.geometryType() == Qgis.GeometryType.Point:
+        symbol.setSize(size or 2.2)
+        paint.setStrokeColor(QColor(40, 40, 40, 160))
+        paint.setStrokeWidth(0.1)
+    else:
+        # An outline in the fill's colour closes the hairlines between grid cells.
+        paint.setStrokeColor(QColor(colour) if seamless else QColor(colour).darker(130))
+        paint.setStrokeWidth(0)
+    return symbol
+
+
+def _null_symbol(layer: QgsVectorLayer) -> QgsSymbol:
+    symbol = _symbol(layer, palette.NO_VALUE, 1.4 if layer.geometryType() == Qgis.GeometryType.Point else None)
+    if layer.geometryType() == Qgis.GeometryType.Polygon:
+        symbol.symbolLayer(0).setBrushStyle(Qt.BrushStyle.BDiagPattern)
+        symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.NoPen)
+    return symbol

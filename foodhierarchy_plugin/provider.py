@@ -1,0 +1,41 @@
+"""The Processing provider: every algorithm module, and the bundled models."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+
+from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from foodhierarchy_plugin import about, algorithms
+from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "foodhierarchy"
+
+    def name(self) -> str:
+        return "Food Hierarchy"
+
+    def versionInfo(self) -> str:
+        return about.version()
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return str(about.RESOURCES / "icons" / "plugin.svg")
+
+    def loadAlgorithms(self) -> None:
+        for entry in pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}."):
+            if entry.ispkg:
+                continue
+            for member in vars(importlib.import_module(entry.name)).values():
+                if isinstance(member, type) and issubclass(member, Algorithm) and member.__module__ == entry.name:
+                    self.addAlgorithm(member())
+        for path in sorted((about.RESOURCES / "models").glob("*.model3")):
+            model = QgsProcessingModelAlgorithm()
+            model.fromFile(str(path))
+            self.addAlgorithm(model)

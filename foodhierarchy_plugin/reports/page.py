@@ -1,0 +1,75 @@
+"""A report: one offline HTML file with the finding, then the charts, then what is needed to repeat the run."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.metadata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2
+
+from foodhierarchy_plugin import about
+from foodhierarchy_plugin.reports import charts, words
+
+CHEN = "Chen et al. (2024), Annals of the American Association of Geographers, doi:10.1080/24694452.2023.2294892"
+TING = "Ting et al. (2020), Big Data, doi:10.1089/big.2020.0028"
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "numba",
+    "scikit-learn",
+    "xgboost",
+    "xgboost-cpu",
+    "catboost",
+    "shap",
+)
+
+
+@dataclass
+class Section:
+    heading: str
+    text: str = ""
+    chart: charts.Draw | None = None
+    chart_size: tuple[float, float] = (8, 3.4)
+    table: Any = None
+    """A mapping from heading to column, or a data frame."""
+
+
+@dataclass
+class Page:
+    title: str
+    findings: Sequence[str]
+    sections: Sequence[Section]
+    citations: Sequence[str] = (CHEN,)
+
+
+def render(
+    report: str,
+    data: Mapping[str, Any],
+    warnings: Sequence[str],
+    settings: Mapping[str, str],
+    qgis_version: str,
+) -> str:
+    """The HTML of `page(**data)` from the module `reports.<report>`. All text is escaped."""
+    page = importlib.import_module(f"{__package__}.{report}").page(**data)
+    versions = {"Food Hierarchy": about.version(), "QGIS": qgis_version}
+    for library in _LIBRARIES:
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            versions[library] = importlib.metadata.version(library)
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(about.RESOURCES / "templates"), autoescape=True)
+    return templates.get_template("report.html").render(
+        page=page, warnings=warnings, settings=settings, versions=versions, svg=charts.svg, rows=_rows
+    )
+
+
+def _rows(table: Any) -> list[list[str]]:
+    def cell(value: Any) -> str:
+        if value is None:
+            return "–"
+        return value if isinstance(value, str) else words.number(float(value))
+
+    return [[cell(value) for value in row] for row in zip(*(column for _, column in table.items()))]

@@ -1,0 +1,24 @@
+"""Numbers as a reader wants them."""
+
+from __future__ import annotations
+
+import math
+
+
+def number(value: float) -> str:
+    """Whole numbers in full, others to three digits."""
+    if not math.isfinite(value):
+        return "–"
+    return f"{value + 0:,.0f}" if abs(value) >= 100 or value == int(value) else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if math.isfinite(share) else "–"
+
+
+def distance(metres: float) -> str:
+    return f"{number(metres / 1000)} km" if metres >= 1000 else f"{metres:.0f} m"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,151 @@
+"""QGIS's side of the worker: call a function there, relay its progress, and end the process to cancel."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import queue
+import subprocess  # nosec B404
+import tempfile
+import threading
+from collections.abc import Iterator
+from typing import Any, Callable
+
+from foodhierarchy_plugin import about
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.progress import Progress, silent
+from foodhierarchy_plugin.runtime import folders, interpreter, wire
+
+_POLL_SECONDS = 0.05
+
+
+class Cancelled(Exception):
+    """The user cancelled."""
+
+
+class WorkerFailed(Exception):
+    """The worker died, or its function failed in a way that is no fault of the input."""
+
+    def __init__(self, message: str, details: str) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(  # nosec B603
+            [str(interpreter.executable()), "-m", "foodhierarchy_plugin.runtime.serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            # `-m` imports from the working folder, where the user may keep a script named like a library.
+            cwd=about.RESOURCES,
+            env={**interpreter.environment(), "NUMBA_CACHE_DIR": str(folders.cache_folder() / "kernels")},
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def warm_up(self, module: str) -> None:
+        """Start importing a module, and return at once."""
+        self._send(module, None)
+
+    def call(
+        self,
+        function: str,
+        arguments: dict[str, Any],
+        progress: Progress = silent,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> Any:
+        """Run a function, named by its dotted path inside this package."""
+        self._send(function, arguments)
+        try:
+            kind, content = self._wait(progress, cancelled)
+        except BaseException:
+            # Its answer would otherwise be taken for the answer to the next call.
+            self.stop()
+            raise
+        if kind == "result":
+            return content
+        if kind == "refused":
+            raise InputError(content)
+        if kind == "missing":
+            raise ModuleNotFoundError(name=content)
+        raise WorkerFailed(*content)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        with contextlib.suppress(OSError):
+            self.process.stdin.close()  # type: ignore[union-attr]
+        self._log.close()
+
+    def _wait(self, progress: Progress, cancelled: Callable[[], bool]) -> tuple[str, Any]:
+        while not cancelled():
+            with contextlib.suppress(queue.Empty):
+                kind, content = self._replies.get(timeout=_POLL_SECONDS)
+                if kind == "died":
+                    raise self._death()
+                if kind != "progress":
+                    return kind, content
+                progress(content)
+        raise Cancelled
+
+    def _death(self) -> WorkerFailed:
+        code = self.process.wait()
+        output = b""
+        with contextlib.suppress(ValueError):  # closed if the plugin was unloaded
+            self._log.seek(0)
+            output = self._log.read()[-4000:]
+        return WorkerFailed(
+            f"The worker process stopped unexpectedly (exit code {code}): it was killed, crashed or ran out of "
+            "memory. QGIS and your data are unharmed. Run the algorithm again to start a new worker.",
+            output.decode(errors="replace"),
+        )
+
+    def _send(self, path: str, arguments: dict[str, Any] | None) -> None:
+        with contextlib.suppress(OSError):  # the listener reports a dead worker
+            wire.send(self.process.stdin, (path, arguments))  # type: ignore[arg-type]
+
+    def _listen(self) -> None:
+        try:
+            with self.process.stdout as replies, contextlib.suppress(EOFError):  # type: ignore[union-attr]
+                while True:
+                    self._replies.put(wire.receive(replies))
+        finally:
+            self.process.kill()
+            self._replies.put(("died", None))
+
+
+_lock = threading.Lock()
+_idle: list[Worker] = []
+_busy: set[Worker] = set()
+
+
+@contextlib.contextmanager
+def borrow() -> Iterator[Worker]:
+    """A worker for this caller alone, so that cancelling one run leaves the others going."""
+    with _lock:
+        worker = _idle.pop() if _idle else Worker()
+        if worker.process.poll() is not None:
+            worker.stop()
+            worker = Worker()
+        _busy.add(worker)
+    try:
+        yield worker
+    finally:
+        with _lock:
+            _busy.discard(worker)
+            # One warm worker is kept; more would only hold memory.
+            if _idle:
+                _idle.pop().stop()
+            _idle.append(worker)
+
+
+@atexit.register
+def stop_all() -> None:
+    with _lock:
+        for worker in [*_idle, *_busy]:
+            worker.stop()
+        _idle.clear()

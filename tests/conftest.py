@@ -1,0 +1,30 @@
+import os
+
+import pytest
+
+from scripts import in_process, rivals
+from scripts.headless import Headless
+from tests.support import SHARED_DATA
+
+# Shared by all the profiles that the tests make, so that kernels compile once.
+os.environ.setdefault("FOODHIERARCHY_CACHE", str(rivals.HOME / "test-cache"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plugin(qgis_app):
+    plugin = in_process.start()[1]
+    yield plugin
+    plugin.unload()
+
+
+@pytest.fixture(scope="session")
+def headless(tmp_path_factory):
+    """qgis_process with the plugin installed from its ZIP, outside the checkout."""
+    return Headless(tmp_path_factory.mktemp("qgis"))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real data sets in ../shared/data are not here")
+    return SHARED_DATA

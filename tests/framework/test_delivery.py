@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
+
+from foodhierarchy_plugin.algorithms.framework import declare
+from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.layers.output import Output, plain_table, whole
+from tests.support import Log, column, layer, opened
+
+
+class Doubler(Algorithm):
+    identifier, title, section, description = "doubler", "Doubler", Group.DATA, "Doubles a field."
+
+    def declare(self):
+        return [
+            declare.source("INPUT", "Input", "Any layer."),
+            declare.sink("OUTPUT", "Doubled", "The input with its double."),
+            declare.sink("TOTAL", "Total", "One row.", declare.TABLE, optional=True),
+        ]
+
+    def execute(self, job):
+        table = job.table("INPUT")
+        job.write(
+            "OUTPUT",
+            Output(table, {"double": whole(2 * table.numbers("size"))}, {"double": "Twice the size"}),
+        )
+        job.write("TOTAL", plain_table({"total": [np.nansum(table.numbers("size"))], "unit": ["m"]}))
+        return {}
+
+
+def double(source, feedback=None, **outputs):
+    import processing
+
+    outputs = {name: str(value) for name, value in {"OUTPUT": "TEMPORARY_OUTPUT", **outputs}.items()}
+    return processing.run(
+        Doubler().create(), {"INPUT": source, **outputs}, feedback=feedback, context=QgsProcessingContext()
+    )
+
+
+def shops(**columns):
+    return layer([(1, 2), None, (5, 6)], size=[1, None, 3], **columns)
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp", "geojson", "xlsx"])
+def test_rows_order_and_nulls_survive_each_format(tmp_path, suffix):
+    target = tmp_path / "ü 店" / f"out put.{suffix}"
+    result = double(shops(name=["é", "店", None]), OUTPUT=target, TOTAL="TEMPORARY_OUTPUT")
+    assert result["OUTPUT"] == str(target)
+    assert column(target, "double") == [2, None, 6]
+    assert column(target, "name") == ["é", "店", None]
+    assert column(result["TOTAL"], "total") == [4]
+    assert not list(target.parent.glob(".unfinished*"))
+
+
+def test_a_result_takes_the_name_and_the_old_column_is_kept():
+    log = Log()
+    result = double(shops(DOUBLE=["a", "b", "c"]), log)["OUTPUT"]
+    assert column(result, "double") == [2, None, 6]
+    assert column(result, "old_DOUBLE") == ["a", "b", "c"]
+    assert "old_DOUBLE" in log.text
+
+
+@pytest.mark.parametrize("ids", [[7, 7, 1], [3, 2, 1], [4, 5, 9], ["a", "b", "c"]])
+@pytest.mark.parametrize("destination", ["{}", "ogr:dbname='{}' table=\"shops\" (geom)"])
+def test_geopackage_keeps_any_fid_and_the_order(tmp_path, ids, destination):
+    double(shops(fid=ids), OUTPUT=destination.format(tmp_path / "out.gpkg"))
+    assert column(tmp_path / "out.gpkg", "fid") == ids
+    assert column(tmp_path / "out.gpkg", "double") == [2, None, 6]
+
+
+def test_cancelling_while_writing_leaves_the_earlier_file(tmp_path):
+    target = tmp_path / "out.gpkg"
+    double(shops(), OUTPUT=target)
+    feedback = QgsProcessingFeedback()
+    feedback.progressChanged.connect(lambda percent: percent > 0 and feedback.cancel())
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        double(layer([(0, 0)] * 9000, size=range(9000)), feedback, OUTPUT=target)
+    assert opened(target).featureCount() == 3
+    assert not list(tmp_path.glob(".unfinished*"))
+
+
+def test_two_outputs_cannot_share_a_file(tmp_path):
+    with pytest.raises(QgsProcessingException, match="a file of its own"):
+        double(shops(), OUTPUT=tmp_path / "out.gpkg", TOTAL=tmp_path / "out.gpkg")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_bad_cell_names_the_layer_the_field_and_the_value():
+    with pytest.raises(QgsProcessingException, match=r"“size” of “shops”.*“big”"):
+        double(layer([(0, 0), (1, 1)], title="shops", size=["1", "big"]))
