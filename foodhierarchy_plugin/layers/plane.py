@@ -85,7 +85,8 @@ def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
 def _crs_of(table: Table) -> QgsCoordinateReferenceSystem:
     if table.wkb_type == Qgis.WkbType.NoGeometry:
         raise InputError(
-            f"“{table.name}” has no geometry. Name its coordinate columns “longitude” and “latitude”, "
+            table.why_no_geometry
+            or f"“{table.name}” has no geometry. Name its coordinate columns “longitude” and “latitude”, "
             "or run “Create points layer from table” on it first."
         )
     if not table.crs.isValid():

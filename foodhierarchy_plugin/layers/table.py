@@ -34,6 +34,7 @@ class Table:
     features: list[QgsFeature]
     crs: QgsCoordinateReferenceSystem
     wkb_type: Qgis.WkbType
+    why_no_geometry: str = ""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -82,7 +83,7 @@ class Table:
 
 
 def read(source: QgsProcessingFeatureSource, only: Sequence[str] | None, progress: Progress) -> Table:
-    """Every row of a source. With `only`, other fields are not fetched and read as NULL."""
+    """Every row of a source. With `only`, other fields may not be fetched and then read as NULL."""
     table = Table(source.sourceName(), source.fields(), [], source.sourceCrs(), source.wkbType())
     count = source.featureCount()
     if count > MOST_FEATURES:
@@ -90,7 +91,7 @@ def read(source: QgsProcessingFeatureSource, only: Sequence[str] | None, progres
             f"“{table.name}” has {count:,} features, and the limit is {MOST_FEATURES:,}. Clip it to the study region."
         )
     request = QgsFeatureRequest()
-    if only is not None:
+    if only is not None and table.wkb_type != Qgis.WkbType.NoGeometry:
         request.setSubsetOfAttributes([table.fields.lookupField(field) for field in only if table.has(field)])
     # Invalid polygons are repaired where they are used, so that no row is dropped.
     for feature in source.getFeatures(request, Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks):

@@ -17,6 +17,7 @@ from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.algorithms.framework.delivery import Delivery
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers import table as tables
+from foodhierarchy_plugin.layers.coordinates import located
 from foodhierarchy_plugin.layers.output import Output
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.table import Table
@@ -116,7 +117,7 @@ class Job(Arguments):
         return self._delivery.deliver(self.progress)
 
     def _read(self, source: QgsProcessingFeatureSource, only: Sequence[str] | None, may_be_empty: bool) -> Table:
-        table = tables.read(source, only, lambda _: self.progress(0))
+        table = located(tables.read(source, only, lambda _: self.progress(0)))
         if not len(table) and not may_be_empty:
             raise InputError(f"“{table.name}” has no rows. Check the layer, its filter and its selection.")
         return table
