@@ -65,6 +65,7 @@ def test_a_result_takes_the_name_and_the_old_column_is_kept():
 def test_geopackage_keeps_any_fid_and_the_order(tmp_path, ids, destination):
     double(shops(fid=ids), OUTPUT=destination.format(tmp_path / "out.gpkg"))
     assert column(tmp_path / "out.gpkg", "fid") == ids
+    assert column(tmp_path / "out.gpkg", "size") == [1, None, 3]
     assert column(tmp_path / "out.gpkg", "double") == [2, None, 6]
 
 

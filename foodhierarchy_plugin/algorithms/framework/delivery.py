@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingFeedback,
     QgsProcessingOutputLayerDefinition,
+    QgsProperty,
     QgsProviderRegistry,
 )
 
@@ -64,23 +65,23 @@ class Delivery:
     def _write(self, name: str, progress: Progress) -> str:
         output, parameters = self.layers[name], self._arguments.parameters
         target = self._file_for(name)
-        if target:
-            definition = QgsProcessingOutputLayerDefinition(str(self._draft_of(target)))
-            definition.createOptions = getattr(parameters[name], "createOptions", {})
-            parameters = {name: definition}
         suffix = target.suffix.lower() if target else ""
         fields, renamed = output.fields(SHAPEFILE_NAME_LENGTH if suffix == ".shp" else None)
         for old, new in renamed.items():
             self._feedback.pushInfo(f"The input's field “{old}” is kept as “{new}”, since a result takes its name.")
+        given = parameters[name]
+        definition = QgsProcessingOutputLayerDefinition(
+            given if isinstance(given, QgsProcessingOutputLayerDefinition) else self._arguments.text(name)
+        )
+        if target:
+            definition.sink = QgsProperty.fromValue(str(self._draft_of(target)))
+            definition.destinationProject = None
         in_geopackage = suffix == ".gpkg" or (not target and ".gpkg" in self._arguments.text(name).lower())
+        options = _geopackage_options(output, fields) if in_geopackage else []
+        # A table added to an existing GeoPackage takes its options from here, and a new file from the argument.
+        definition.createOptions = {**definition.createOptions, "layerOptions": options}
         sink, identifier = self._algorithm.parameterAsSink(
-            parameters,
-            name,
-            self._context,
-            fields,
-            output.rows.wkb_type,
-            output.rows.crs,
-            layerOptions=_geopackage_options(output, fields) if in_geopackage else [],
+            {name: definition}, name, self._context, fields, output.rows.wkb_type, output.rows.crs, layerOptions=options
         )
         if sink is None:
             raise InputError(self._algorithm.invalidSinkError(parameters, name))
@@ -128,6 +129,8 @@ def _geopackage_options(output: Output, fields: QgsFields) -> list[str]:
     if not output.rows.has("fid"):
         return []
     ids = output.rows.cells("fid")
-    if all(type(value) is int for value in ids) and all(a < b for a, b in zip(ids, ids[1:])):
+    rising = all(type(value) is int for value in ids) and all(a < b for a, b in zip(ids, ids[1:]))
+    # QGIS writes values into the wrong columns if the key is not the first field.
+    if rising and output.rows.index("fid") == 0:
         return []
     return [f"FID={free_name('row_id', {name.casefold() for name in fields.names()})}"]
