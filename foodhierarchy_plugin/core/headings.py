@@ -8,6 +8,16 @@ from collections.abc import Collection, Sequence
 
 from foodhierarchy_plugin.core.names import fold
 
+METRES = {
+    **dict.fromkeys(["m", "metre", "metres", "meter", "meters", "米"], 1.0),
+    **dict.fromkeys(["km", "kilometre", "kilometres", "kilometer", "kilometers", "公里", "千米"], 1000.0),
+    **dict.fromkeys(["mi", "mile", "miles"], 1609.344),
+}
+MINUTES = {
+    **dict.fromkeys(["min", "mins", "minute", "minutes", "minutos", "minuten", "分钟"], 1.0),
+    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours", "小时"], 60.0),
+    **dict.fromkeys(["s", "sec", "secs", "seconds"], 1 / 60),
+}
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]\W*$")
 
 
@@ -23,3 +33,17 @@ def matching(headings: Sequence[str], names: Collection[str]) -> list[str]:
     wanted = set(map(fold, names)) - {""}
     in_full = [heading for heading in headings if fold(heading) in wanted]
     return in_full or [heading for heading in headings if split(heading)[0] in wanted]
+
+
+def with_unit(heading: str, units: Collection[str]) -> tuple[str, str]:
+    """Like `split`, but one of `units` may also be the last word, as in “walk_min”."""
+    name, unit = split(heading)
+    words = re.split(r"[\W_]+", heading.strip())
+    if not unit and fold(words[-1]) in units:
+        return fold("".join(words[:-1])), fold(words[-1])
+    return name, unit
+
+
+def metres_per_unit(heading: str) -> float | None:
+    """The size of the unit of length that a heading names, if it names one."""
+    return METRES.get(with_unit(heading, METRES)[1])

@@ -22,6 +22,13 @@ def key(value: Any) -> str | None:
     return whole[1] if whole else spelled
 
 
+def column(ids: Sequence[Any]) -> np.ndarray:
+    """Ids for an output: integers if they all are, else text."""
+    if all(type(value) is int for value in ids):
+        return np.array(ids, dtype=np.int64)
+    return np.array([key(value) for value in ids], dtype=object)
+
+
 def rows_of(wanted: Sequence[Any], wanted_label: str, ids: Sequence[Any], ids_label: str) -> np.ndarray:
     """For each wanted id, its row among `ids`, or -1. Repeated `ids`, or no match at all, are errors."""
     keys = [key(value) for value in ids]

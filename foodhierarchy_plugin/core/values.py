@@ -41,6 +41,11 @@ def text(value: Any) -> str | None:
     return str(value).strip() or None
 
 
+def is_blank(value: Any) -> bool:
+    """Whether a cell is empty or says so, as “n/a” does."""
+    return (text(value) or "").casefold() in _NOT_GIVEN
+
+
 def texts(values: Sequence[Any]) -> np.ndarray:
     return np.array([text(value) for value in values], dtype=object)
 

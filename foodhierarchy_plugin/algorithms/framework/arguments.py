@@ -49,6 +49,21 @@ class Arguments:
     def flag(self, name: str) -> bool:
         return self.algorithm.parameterAsBoolean(self.parameters, name, self.context)
 
+    def matrix(self, name: str) -> list[list[str | None]]:
+        """The rows of a typed table that are not blank, with None for an empty cell."""
+        headings = self.algorithm.parameterDefinition(name).headers()
+        # parameterAsMatrix would turn the type code 007 into the number 7.
+        raw = self._raw(name) if self.given(name) else []
+        typed = raw if isinstance(raw, list) else str(raw).split(",")
+        flat = [cell for row in typed for cell in (row if isinstance(row, list) else [row])]
+        cells = [None if QgsVariantUtils.isNull(cell) else str(cell).strip() or None for cell in flat]
+        if any(cells) and len(cells) % len(headings):
+            raise InputError(
+                f"{name} needs {len(headings)} values a row ({', '.join(headings)}), but has {len(cells)}."
+            )
+        rows = [cells[start : start + len(headings)] for start in range(0, len(cells), len(headings))]
+        return [row for row in rows if any(row)]
+
     def choice(self, name: str) -> str:
         # parameterAsEnumString would turn a mistyped choice into the default.
         options = self.algorithm.parameterDefinition(name).options()

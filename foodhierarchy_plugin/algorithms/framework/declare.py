@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
+    QgsProcessingParameterMatrix,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
 )
@@ -98,6 +99,11 @@ def text(name: str, label: str, help: str, default: str | None = None, *, option
 
 def flag(name: str, label: str, help: str, default: bool = False) -> Parameter:
     return helped(QgsProcessingParameterBoolean(name, label, default), help)
+
+
+def matrix(name: str, label: str, help: str, headings: Sequence[str], default: list[Any] | None = None) -> Parameter:
+    """A small table typed in the dialog. It may be left empty. Its value lists the cells row by row."""
+    return helped(QgsProcessingParameterMatrix(name, label, 1, False, list(map(tr, headings)), default, True), help)
 
 
 def file(name: str, label: str, help: str, file_filter: str) -> Parameter:

@@ -1,0 +1,101 @@
+"""From the trips to surveyed retailers to their levels, and each level's radius."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+import numpy as np
+
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.progress import Progress, silent
+from foodhierarchy_plugin.core.survey import mixture, radius, trips, twostep
+
+MOST_RETAILERS = 20_000
+_FAR_RADII = 10
+_FAR_GAP = 1.5
+
+
+class Hierarchy(TypedDict):
+    rows: np.ndarray
+    """The retailers with enough trips. The other arrays by retailer follow this one."""
+    level: np.ndarray
+    levels: list[radius.Level]
+    statistics: dict[str, np.ndarray]
+    far_m: np.ndarray
+    method: str
+    mixture: mixture.Mixture
+    twostep: twostep.Clustering
+
+
+def find_levels(
+    retailer: np.ndarray,
+    metres: np.ndarray,
+    *,
+    method: str = "mixture",
+    radius_method: str = "checked",
+    level_count: int | None = None,
+    percentile: float = trips.PUBLISHED_PERCENTILE,
+    decay: str = "best",
+    bin_width: float | None = None,
+    least_trips: int = 5,
+    keep_far: bool = False,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Hierarchy:
+    """`retailer` is each trip's retailer, as a row number."""
+    enough = np.bincount(retailer)[retailer] >= least_trips
+    rows, retailer = np.unique(retailer[enough], return_inverse=True)
+    metres = metres[enough]
+    _check_size(len(rows), least_trips, level_count)
+    mixed = mixture.cluster(retailer, metres, level_count)
+    progress(0.5)
+    far = np.zeros(len(metres), dtype=bool) if keep_far else _far_trips(retailer, metres, mixed["labels"])
+    far_m, retailer, metres = metres[far], retailer[~far], metres[~far]
+    statistics = trips.statistics(retailer, metres)
+    features = np.nan_to_num([statistics[name] for name in ("p85_m", "mean_m", "sd_m")]).T
+    published = twostep.cluster(features, level_count)
+    progress(0.7)
+    labels = published["labels"] if method == "twostep" else mixed["labels"]
+    if level_count and labels.max() + 1 < level_count:
+        raise InputError(
+            f"The surveyed retailers are too alike to form {level_count} levels. Ask for fewer, or leave it empty."
+        )
+    members = [labels[retailer] == label for label in range(labels.max() + 1)]
+    levels = [
+        radius.measure(retailer[own], metres[own], radius_method, decay, percentile, bin_width, seed) for own in members
+    ]
+    order = np.argsort([level["radius_m"] for level in levels], kind="stable")
+    return {
+        "rows": rows,
+        "level": np.argsort(order)[labels] + 1,
+        "levels": [levels[label] for label in order],
+        "statistics": statistics,
+        "far_m": far_m,
+        "method": method,
+        "mixture": mixed,
+        "twostep": published,
+    }
+
+
+def _check_size(retailers: int, least_trips: int, level_count: int | None) -> None:
+    if not retailers:
+        raise InputError(
+            f"No retailer has {least_trips} trips or more. Collect more answers, or lower the fewest trips (MIN_TRIPS)."
+        )
+    if retailers > MOST_RETAILERS:
+        raise InputError(f"{retailers:,} retailers have trips, and the limit is {MOST_RETAILERS:,}. Use a sample.")
+    if retailers < (level_count or 0):
+        raise InputError(f"{level_count} levels cannot be made of {retailers} surveyed retailers. Ask for fewer.")
+
+
+def _far_trips(retailer: np.ndarray, metres: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Visitors from afar: many radii away and past a gap, so that a long but unbroken tail is kept."""
+    limits = np.full(labels.max() + 1, np.inf)
+    for label in range(len(limits)):
+        ordered = np.sort(metres[labels[retailer] == label])
+        reach = np.percentile(ordered, trips.PUBLISHED_PERCENTILE, method="lower")
+        beyond = ordered[1:][(ordered[1:] > _FAR_RADII * reach) & (ordered[1:] > _FAR_GAP * ordered[:-1])]
+        if len(beyond) and reach > 0:
+            limits[label] = beyond[0]
+    # Where most of a retailer's customers come that far, they are its trade and not strays.
+    return (metres >= limits[labels[retailer]]) & (metres > trips.percentiles(retailer, metres, 50)[retailer])

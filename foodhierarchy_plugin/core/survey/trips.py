@@ -1,0 +1,66 @@
+"""From answers to trips, and from trips to each retailer's statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foodhierarchy_plugin.core import ids
+
+PUBLISHED_PERCENTILE = 85
+
+
+class Answers(NamedTuple):
+    first_row: np.ndarray
+    metres: np.ndarray
+    """NaN for an answer that is empty or cannot be right."""
+    passes: np.ndarray
+
+
+def sum_of_legs(legs: np.ndarray) -> np.ndarray:
+    """Each row's metres. An empty leg is a mode not used; a negative one makes the row -1."""
+    total = np.where(np.isnan(legs).all(axis=1), np.nan, np.nansum(legs, axis=1))
+    return np.where((legs < 0).any(axis=1), -1, total)
+
+
+def answer_numbers(retailers: Sequence[Any], respondents: Sequence[Any]) -> np.ndarray:
+    """Which answer each row belongs to. Respondents may be numbered afresh at each retailer."""
+    number_of: dict[Any, int] = {}
+    pairs = zip(map(ids.key, retailers), map(ids.key, respondents))
+    keys = [row if pair[1] is None else pair for row, pair in enumerate(pairs)]
+    return np.array([number_of.setdefault(key, len(number_of)) for key in keys])
+
+
+def answers(answer: np.ndarray, metres: np.ndarray, screen: np.ndarray) -> Answers:
+    """Join rows into answers. `screen` is 1, 0 or NaN a row; often only one row of an answer has what it asks about."""
+
+    def any_row(mask: np.ndarray) -> np.ndarray:
+        return np.bincount(answer, mask) > 0
+
+    usable = any_row(metres >= 0) & ~any_row(metres < 0)
+    return Answers(
+        np.unique(answer, return_index=True)[1],
+        np.where(usable, np.bincount(answer, np.nan_to_num(metres)), np.nan),
+        any_row(screen == 1) & ~any_row(screen == 0),
+    )
+
+
+def percentiles(retailer: np.ndarray, metres: np.ndarray, percentile: float | np.ndarray) -> np.ndarray:
+    """Of each retailer's trips, by linear interpolation. Retailers are numbered from 0, and each has a trip."""
+    counts = np.bincount(retailer)
+    position = np.cumsum(counts) - counts + (counts - 1) * percentile / 100
+    return np.interp(position, np.arange(len(metres)), metres[np.lexsort((metres, retailer))])
+
+
+def statistics(retailer: np.ndarray, metres: np.ndarray) -> dict[str, np.ndarray]:
+    counts = np.bincount(retailer)
+    mean = np.bincount(retailer, metres) / counts
+    squares = np.bincount(retailer, (metres - mean[retailer]) ** 2)
+    return {
+        "n_trips": counts,
+        "mean_m": mean,
+        "sd_m": np.sqrt(squares / np.where(counts > 1, counts - 1, np.nan)),
+        "p85_m": percentiles(retailer, metres, PUBLISHED_PERCENTILE),
+    }

@@ -1,0 +1,38 @@
+"""A user's condition, evaluated on each row of a table."""
+
+from __future__ import annotations
+
+import contextlib
+
+import numpy as np
+from qgis.core import QgsExpression, QgsExpressionContext, QgsFeature, QgsVariantUtils
+
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers.table import Table
+
+
+def truth(table: Table, condition: str, context: QgsExpressionContext) -> np.ndarray:
+    """1, 0, or NaN where the condition is NULL. Numbers stored as text compare as numbers, and “n/a” is NULL."""
+    expression, context = QgsExpression(condition), QgsExpressionContext(context)
+    if expression.hasParserError():
+        raise InputError(f"The expression “{condition}” is not valid: {expression.parserErrorString().strip()}")
+    numeric = {}
+    for field in expression.referencedColumns() - {"#!allattributes!#"}:
+        index = table.index(field)
+        with contextlib.suppress(InputError):
+            numeric[index] = table.numbers(field).tolist()
+    # The line break ends any comment.
+    expression = QgsExpression(f"NOT NOT ({condition}\n)")
+    context.setFields(table.fields)
+    expression.prepare(context)
+    result = np.full(len(table), np.nan)
+    for row, feature in enumerate(map(QgsFeature, table.features)):
+        for index, cells in numeric.items():
+            feature.setAttribute(index, cells[row] if cells[row] == cells[row] else None)
+        context.setFeature(feature)
+        value = expression.evaluate(context)
+        if expression.hasEvalError():
+            raise InputError(f"The expression “{condition}” fails on “{table.name}”: {expression.evalErrorString()}")
+        if not QgsVariantUtils.isNull(value):
+            result[row] = value
+    return result
