@@ -8,8 +8,8 @@ import numpy as np
 from qgis.core import QgsGeometry, QgsPoint
 
 
-def containing(polygons: Sequence[QgsGeometry], xy: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs (point row, polygon row), in polygon order, for points inside or on the border."""
+def containing(polygons: Sequence[QgsGeometry], xy: np.ndarray, margin: float = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs (point row, polygon row), in polygon order, for points inside, on the border or within `margin` of it."""
     by_x = np.argsort(xy[:, 0])
     sorted_x, sorted_y = np.ascontiguousarray(xy[by_x].T)
     point_rows: list[int] = []
@@ -17,7 +17,7 @@ def containing(polygons: Sequence[QgsGeometry], xy: np.ndarray) -> tuple[np.ndar
     for polygon_row, polygon in enumerate(polygons):
         if polygon.isEmpty():
             continue
-        box = polygon.boundingBox()
+        box = polygon.boundingBox().buffered(margin)
         first, last = sorted_x.searchsorted(box.xMinimum()), sorted_x.searchsorted(box.xMaximum(), "right")
         strip = sorted_y[first:last]
         candidates = by_x[first:last][(strip >= box.yMinimum()) & (strip <= box.yMaximum())]
@@ -28,7 +28,7 @@ def containing(polygons: Sequence[QgsGeometry], xy: np.ndarray) -> tuple[np.ndar
         inside = [
             row
             for row, (x, y) in zip(candidates.tolist(), xy[candidates].tolist())
-            if engine.intersects(QgsPoint(x, y))
+            if (engine.distance(QgsPoint(x, y)) <= margin if margin else engine.intersects(QgsPoint(x, y)))
         ]
         point_rows += inside
         polygon_rows += [polygon_row] * len(inside)
