@@ -119,10 +119,10 @@ def _output(name: str, city: City) -> Output:
         return plain_table({"id": city["survey"]["row"] + 1, **minutes})
     if name == "NETWORK":
         roads = city["roads"]
-        directions = np.array([road_fields.BOTH, road_fields.FORWARD, road_fields.BACKWARD], dtype=object)
+        directions = [road_fields.BY_SIGN[sign] for sign in roads["direction"].tolist()]
         columns = {
             "highway": roads["highway"],
-            road_fields.DIRECTION_FIELD: directions[roads["direction"]],
+            road_fields.DIRECTION_FIELD: np.array(directions, dtype=object),
             road_fields.SPEED_FIELD: roads["speed"],
         }
         return layer(shapes.line_geometries(roads["vertices"] + _ORIGIN, roads["vertex_counts"]), columns)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -38,6 +37,11 @@ def count_similar(xy: np.ndarray, types: Sequence[str | None]) -> np.ndarray:
     return count_nearby(apart)
 
 
+def nearest(xy: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each point, the distance to the nearest of `others`, and its row."""
+    return cKDTree(others, balanced_tree=False).query(xy, workers=thread_count())
+
+
 def is_chain(names: Sequence[str | None]) -> np.ndarray:
     codes = _name_codes(names)
     return (codes >= 0) & (np.bincount(codes + 1)[codes + 1] >= SMALLEST_CHAIN)
@@ -46,5 +50,5 @@ def is_chain(names: Sequence[str | None]) -> np.ndarray:
 def _name_codes(names: Sequence[str | None]) -> np.ndarray:
     """One number for all spellings of a name, and -1 for a blank."""
     numbers = {"": -1}
-    code_of = {name: numbers.setdefault(fold(name), len(numbers) - 1) for name in Counter(names)}
+    code_of = {name: numbers.setdefault(fold(name), len(numbers) - 1) for name in dict.fromkeys(names)}
     return np.array([code_of[name] for name in names], dtype=np.int64)

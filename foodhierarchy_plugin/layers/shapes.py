@@ -8,24 +8,31 @@ import numpy as np
 from qgis.core import QgsGeometry
 
 _LITTLE_ENDIAN, _LINE, _POLYGON = 1, 2, 3
+_LINE_HEAD = struct.Struct("<BII")
 
 
 def line_geometries(vertices: np.ndarray, vertex_counts: np.ndarray) -> list[QgsGeometry]:
     """Each line takes the next so many vertices."""
     raw, ends = vertices.astype("<f8").tobytes(), (vertex_counts.cumsum() * 16).tolist()
     return [
-        _from_wkb(struct.pack("<BII", _LITTLE_ENDIAN, _LINE, count) + raw[end - 16 * count : end])
+        from_wkb(_LINE_HEAD.pack(_LITTLE_ENDIAN, _LINE, count) + raw[end - 16 * count : end])
         for count, end in zip(vertex_counts.tolist(), ends)
     ]
+
+
+def line_vertices(lines: list[QgsGeometry]) -> tuple[np.ndarray, np.ndarray]:
+    """The inverse of `line_geometries`, for flat lines of one part."""
+    raw = [line.asWkb().data()[_LINE_HEAD.size :] for line in lines]
+    return np.frombuffer(b"".join(raw), "<f8").reshape(-1, 2), np.array([len(line) // 16 for line in raw])
 
 
 def polygon_geometries(rings: np.ndarray) -> list[QgsGeometry]:
     """From an array of closed rings with the same number of points."""
     head = struct.pack("<BIII", _LITTLE_ENDIAN, _POLYGON, 1, rings.shape[1])
-    return [_from_wkb(head + ring.tobytes()) for ring in rings.astype("<f8")]
+    return [from_wkb(head + ring.tobytes()) for ring in rings.astype("<f8")]
 
 
-def _from_wkb(wkb: bytes) -> QgsGeometry:
+def from_wkb(wkb: bytes) -> QgsGeometry:
     shape = QgsGeometry()
     shape.fromWkb(wkb)
     return shape

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TypedDict
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from foodhierarchy_plugin.core import attributes
 from foodhierarchy_plugin.core.progress import Progress, silent
@@ -68,7 +67,7 @@ def build_city(size: str, scale: int = 1, seed: int = 0, progress: Progress = si
         is_chain=attributes.is_chain(columns["name"].tolist()),
         in_centre=is_centre[home] & (home >= 0),
         size_m2=np.where(home >= 0, np.round(buildings.sides[home] ** 2, 1), np.nan),
-        housing=housing[cKDTree(districts.middles).query(xy)[1]],
+        housing=housing[attributes.nearest(xy, districts.middles)[1]],
     )
     progress(0.9)
     levels = retailers.true_levels(columns, activity, rng)

@@ -1,0 +1,1 @@
+"""What OpenStreetMap's tags mean for roads and places."""

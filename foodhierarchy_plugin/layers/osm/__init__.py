@@ -1,0 +1,1 @@
+"""An OpenStreetMap extract to layers."""
