@@ -78,7 +78,12 @@ def inferred(values: Sequence[Any], label: str) -> np.ndarray:
     numeric = {cell for cell in distinct if any(_fits(cell, mark) for mark in _NUMBER_WITH)}
     if sum(cell in numeric for cell in given) >= _MOSTLY * len(given):
         return numbers(values, label)
-    return np.array([text(value) if cell else None for value, cell in zip(values, cells)], dtype=object)
+    return categories(values)
+
+
+def categories(values: Sequence[Any]) -> np.ndarray:
+    """Text as objects, with None for an empty cell and for the likes of "n/a"."""
+    return np.array([text(value) if cell else None for value, cell in zip(values, _cells(values))], dtype=object)
 
 
 def _cells(values: Sequence[Any]) -> list[str]:

@@ -72,6 +72,9 @@ class Table:
     def texts(self, field: str) -> np.ndarray:
         return values.texts(self.cells(field))
 
+    def categories(self, field: str) -> np.ndarray:
+        return values.categories(self.cells(field))
+
     def inferred(self, field: str) -> np.ndarray:
         return values.inferred(self.cells(field), self.label(field))
 
