@@ -1,0 +1,1 @@
+"""What the algorithms that classify, validate and explain share."""

@@ -1,0 +1,113 @@
+"""What is known before classifying: the labelled retailers, the levels' radii, and perhaps their shares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core import ids
+from foodhierarchy_plugin.core.classify import labels
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
+
+
+@dataclass
+class Known:
+    levels: list[labels.Level]
+    place: np.ndarray
+    """Each retailer's place in `levels`, or -1."""
+    at_random: np.ndarray
+    shares: np.ndarray | None
+
+
+def read(job: Job, retailers: Table) -> Known:
+    _check_choices(job)
+    id_field, level_field = job.text("TRAINING_ID_FIELD"), job.text("LEVEL_FIELD")
+    label_of = labels_by_row(job, retailers, "TRAINING", id_field, level_field)
+    at_random = np.zeros(len(retailers), bool)
+    if job.given("RANDOM_SAMPLE"):
+        fields = job.text("RANDOM_ID_FIELD") or id_field, job.text("RANDOM_LEVEL_FIELD") or level_field
+        sample = labels_by_row(job, retailers, "RANDOM_SAMPLE", *fields)
+        at_random[list(sample)] = True
+        disputed = sum(labels.key(label_of.get(row, label)) != labels.key(label) for row, label in sample.items())
+        if disputed:
+            job.warn(
+                f"The random sample and the labelled retailers differ on {words.counted(disputed, 'retailer')}. "
+                "The level in the labelled retailers is kept."
+            )
+        label_of = {**sample, **label_of}
+    names = labels.distinct(label_of.values(), f"Field “{level_field}”")
+    if len(names) < 2:
+        raise InputError(
+            f"Every labelled retailer has the level {examples(names)} in the field “{level_field}”, so there is "
+            "nothing to tell apart. Label retailers of another level, or give all one radius with “Assign levels”."
+        )
+    levels = _levels(job, names)
+    place = np.full(len(retailers), -1)
+    place[list(label_of)] = labels.indices(label_of.values(), [level["label"] for level in levels])
+    shares = labels.shares_of(job.text("LEVEL_SHARES"), names, levels) if job.given("LEVEL_SHARES") else None
+    return Known(levels, place, at_random, shares)
+
+
+def labels_by_row(job: Job, retailers: Table, source: str, id_field: str, level_field: str) -> dict[int, Any]:
+    """The labels in a table of ids and levels, by the row of their retailer."""
+    table = job.table(source, [id_field, level_field])
+    pairs = [pair for pair in zip(table.cells(id_field), table.categories(level_field)) if pair[1]]
+    if not pairs:
+        raise InputError(f"{table.label(level_field)} is empty. Choose the field that holds each retailer's level.")
+    wanted, cells = zip(*pairs)
+    labels.distinct(cells, table.label(level_field))
+    own_field = job.text("ID_FIELD")
+    rows = ids.rows_of(wanted, table.label(id_field), retailers.cells(own_field), retailers.label(own_field)).tolist()
+    unmatched = [name for name, row in zip(wanted, rows) if row < 0]
+    if unmatched:
+        job.warn(
+            f"{len(unmatched):,} of the {len(rows):,} ids in “{table.name}” match no retailer of “{retailers.name}” "
+            f"and are left out: {examples(unmatched)}."
+        )
+    label_of = {row: cell for row, cell in sorted(zip(rows, cells)) if row >= 0}
+    disputed = [
+        name for name, row, cell in zip(wanted, rows, cells) if labels.key(label_of.get(row, cell)) != labels.key(cell)
+    ]
+    if disputed:
+        raise InputError(
+            f"{table.label(level_field)} gives more than one level to the ids {examples(disputed)}. "
+            "Keep one row for each retailer."
+        )
+    return label_of
+
+
+def _check_choices(job: Job) -> None:
+    if job.given("LEVEL_TABLE") == job.given("RADII"):
+        raise InputError(
+            "Give either the level table from the clustering (LEVEL_TABLE) or a radius in metres for each level "
+            "(RADII), and not both. There is no default, since one city's radii do not fit another."
+        )
+    corrections = [name for name in ("LEVEL_SHARES", "RANDOM_SAMPLE") if job.given(name)]
+    if len(corrections) > 1:
+        raise InputError("Give either the city's shares (LEVEL_SHARES) or a random sample (RANDOM_SAMPLE), not both.")
+    if corrections and job.choice("METHOD") == "published":
+        job.warn(f"The published method does not correct the shares, so it takes none from {corrections[0]}.")
+
+
+def _levels(job: Job, names: list[str]) -> list[labels.Level]:
+    if job.given("RADII"):
+        source, radii = "RADII", labels.per_label(job.text("RADII"), names, "RADII")
+    else:
+        table = job.table("LEVEL_TABLE")
+        source, pairs = f"“{table.name}”", set(zip(table.texts("hier_level"), np.nan_to_num(table.numbers("radius_m"))))
+        radii = dict(pairs)
+        if len(radii) < len(pairs):
+            raise InputError(f"{table.label('radius_m')} gives one level several radii. Keep one row for each level.")
+    unused = set(filter(None, map(labels.key, radii))) - set(map(labels.key, names))
+    if unused:
+        job.warn(f"No retailer is labelled with the level {examples(sorted(unused))} of {source}, so none gets it.")
+    levels = labels.levels_of(names, radii, source)
+    if labels.renumbered(levels):
+        order = ", ".join(f"“{level['label']}” is {level['number']}" for level in levels)
+        job.warn(f"Levels are numbered by rising radius: {order}. The field “level_name” keeps your labels.")
+    return levels

@@ -1,0 +1,125 @@
+"""The city's share of each level, and the calibration that goes with it, from held-out scores.
+
+With p(level | score) = softmax(score @ slopes + intercepts) in the city, a retailer that was surveyed because of its
+level has the likelihood p(level | score) / share(level), where the share is the mean of p over the city. One that was
+drawn at random has the likelihood p(level | score). Fitting both at once uses what the many unlabelled retailers say
+about how rare a high score is, which the few surveyed retailers of the lowest level cannot.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, gammaln
+
+# Priors. The slopes are near a multiple of the identity, and that multiple is near 1.
+_COMMON_SLOPE_SD = 0.7
+_SLOPE_SD = 0.25
+_PRIOR_COUNT = 1.0
+# Known shares enter as a random sample of this size.
+_CERTAIN_COUNT = 3000
+_DRAWS = 1000
+
+
+@dataclass
+class Evidence:
+    scores: np.ndarray
+    """Of labelled retailers, each from classifiers that did not see it."""
+    level: np.ndarray
+    at_random: np.ndarray
+    """Which of them are known to be a random sample."""
+    city_scores: np.ndarray
+    city_weight: np.ndarray
+    """Sums to 1."""
+    unscored: np.ndarray
+    """By level, how many labelled retailers could not be held out."""
+
+
+@dataclass
+class Estimate:
+    shares: np.ndarray
+    interval: np.ndarray
+    """The 5th and 95th percentile of each share."""
+    slopes: np.ndarray
+    information: float
+    """How much the scores tell about a labelled retailer's level, in nats."""
+    random_chance: float
+    """The probability that the survey was drawn at random."""
+
+
+@dataclass
+class _Fit:
+    shares: np.ndarray
+    slopes: np.ndarray
+    information: float
+    log_evidence: float
+    draws: np.ndarray
+
+
+def estimate(evidence: Evidence, known: np.ndarray | None) -> Estimate:
+    level_count = evidence.scores.shape[1]
+    sampled = np.bincount(evidence.level[evidence.at_random], minlength=level_count)
+    if known is not None:
+        fit = _fit(evidence, known * _CERTAIN_COUNT)
+        return Estimate(known, np.array([known, known]), fit.slopes, fit.information, 0.0)
+    surveyed = np.bincount(evidence.level[~evidence.at_random], minlength=level_count) + evidence.unscored
+    chosen, drawn = (_fit(evidence, _PRIOR_COUNT + sampled + counts) for counts in (0, surveyed))
+    # Any mix of levels is as likely as another in a chosen survey; in a drawn one, the mix is multinomial.
+    odds = gammaln(surveyed.sum() + level_count) - gammaln(level_count) - gammaln(surveyed + 1).sum()
+    chance = float(expit(drawn.log_evidence - chosen.log_evidence + odds))
+    shares = drawn.shares**chance * chosen.shares ** (1 - chance)
+    draws = np.concatenate([drawn.draws[: round(chance * _DRAWS)], chosen.draws[round(chance * _DRAWS) :]])
+    return Estimate(
+        shares / shares.sum(),
+        np.quantile(draws, [0.05, 0.95], axis=0),
+        chance * drawn.slopes + (1 - chance) * chosen.slopes,
+        chance * drawn.information + (1 - chance) * chosen.information,
+        chance,
+    )
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    """By level and row, which is several times as fast as the other way round."""
+    odds = np.exp(np.maximum(logits - logits.max(axis=0), -100))
+    return odds / odds.sum(axis=0)
+
+
+def _fit(evidence: Evidence, counts: np.ndarray) -> _Fit:
+    """The most probable calibration, given `counts` of each level in a random sample, with Laplace's approximation."""
+    size = len(counts)
+    known, city = (np.vstack([scores.T, np.ones(len(scores))]) for scores in (evidence.scores, evidence.city_scores))
+    truth = np.eye(size)[:, evidence.level]
+    exponents = truth.sum(axis=1) - counts
+    identity = np.eye(size, size + 1).ravel()
+    spread = np.tile(np.append(np.full(size, _SLOPE_SD), 10.0), size)
+    precision = np.linalg.inv(np.diag(spread**2) + _COMMON_SLOPE_SD**2 * np.outer(identity, identity))
+
+    def posteriors(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        weights = flat.reshape(size, size + 1)
+        in_city = _softmax(weights @ city)
+        return _softmax(weights @ known), in_city, in_city @ evidence.city_weight
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        in_survey, in_city, shares = posteriors(flat)
+        pull, ratio = precision @ (flat - identity), exponents / shares
+        value = -(truth * np.log(in_survey)).sum() + exponents @ np.log(shares) + pull @ (flat - identity) / 2
+        through_shares = in_city * (ratio[:, None] - ratio @ in_city) * evidence.city_weight
+        return value, ((in_survey - truth) @ known.T + through_shares @ city.T).ravel() + pull
+
+    best = minimize(loss, identity, jac=True, method="BFGS", options={"gtol": 1e-3})
+    in_survey, _, shares = posteriors(best.x)
+    steps = np.eye(len(identity)) * 1e-5
+    hessian = np.array([loss(best.x + step)[1] - best.jac for step in steps]) / 1e-5
+    curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
+    curvature = np.maximum(curvature, spread.max() ** -2)
+    sensitivity = np.array([np.log(posteriors(best.x + step)[2] / shares) for step in steps]) / 1e-5
+    noise = np.random.default_rng(0).normal(size=(_DRAWS, len(identity))) / np.sqrt(curvature)
+    return _Fit(
+        shares,
+        best.x.reshape(size, size + 1)[:, :size].T,
+        float((truth * np.log(in_survey / shares[:, None])).sum() / max(len(evidence.level), 1)),
+        -best.fun - np.log(curvature).sum() / 2,
+        _softmax((np.log(shares) + noise @ axes.T @ sensitivity).T).T,
+    )

@@ -1,0 +1,105 @@
+"""A classified layer: its fields, the columns that its classifier reads, and its link to the classifier file."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from qgis.core import QgsMapLayer, QgsVectorLayer
+
+from foodhierarchy_plugin.core.classify import kinds, labels, storage
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.runtime import folders
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.core.classify.classifier import Prediction
+
+CLASSIFIER_PROPERTY = "foodhierarchy/classifier"
+LABEL_FIELD = "level_name"
+_RESULT = re.compile(rf"hier_level|radius_m|labelled|confidence|p_\d+|{LABEL_FIELD}", re.IGNORECASE)
+
+
+def attribute_columns(table: Table, header: storage.Header) -> dict[str, np.ndarray]:
+    """The columns that a classifier reads, each as the kind that it had in training."""
+    missing = [attribute["name"] for attribute in header["attributes"] if not table.has(attribute["name"])]
+    if missing:
+        raise InputError(
+            f"“{table.name}” lacks {examples(missing, 20)}, which the classifier needs. Add or rename those "
+            "fields (“Retailer attributes” computes the usual ones), or train a classifier without them."
+        )
+    return {
+        attribute["name"]: _column(table, attribute["name"], attribute["kind"]) for attribute in header["attributes"]
+    }
+
+
+def labelled_rows(table: Table) -> np.ndarray:
+    """Which retailers the classifier was trained on. None, in a layer that does not say."""
+    return table.inferred("labelled") == 1 if table.has("labelled") else np.zeros(len(table), bool)
+
+
+def is_result(field: str, table: Table) -> bool:
+    """Whether a field comes from an earlier classification."""
+    return table.has("hier_level") and _RESULT.fullmatch(field) is not None
+
+
+def classified(
+    table: Table, levels: Sequence[labels.Level], prediction: Prediction, labelled: np.ndarray, file: bytes | None
+) -> Output:
+    place, probabilities = prediction["level"], prediction["probabilities"]
+    columns = {
+        "hier_level": np.array([level["number"] for level in levels])[place],
+        "radius_m": np.array([level["radius"] for level in levels], float)[place],
+        "labelled": labelled,
+        "confidence": probabilities[np.arange(len(place)), place],
+        **{f"p_{level['number']}": column for level, column in zip(levels, probabilities.T)},
+    }
+    if labels.renumbered(levels):
+        columns[LABEL_FIELD] = np.array([level["label"] for level in levels], object)[place]
+    aliases = {
+        "hier_level": "Level",
+        "radius_m": "Radius (m)",
+        "labelled": "Level was given",
+        "confidence": "Probability of this level",
+        LABEL_FIELD: "Level as labelled",
+        **{f"p_{level['number']}": f"Probability of level {level['number']}" for level in levels},
+    }
+
+    def style(layer: QgsVectorLayer) -> None:
+        styles.levels({level["number"]: level["radius"] for level in levels})(layer)
+        if file:
+            link_classifier(layer, file)
+
+    return Output(table, columns, {name: aliases[name] for name in columns}, style)
+
+
+def link_classifier(layer: QgsMapLayer, file: bytes) -> None:
+    """Keeps a copy in the profile, since the user's file may be temporary, or be overwritten by the next run."""
+    copy = _copies() / (hashlib.sha256(file).hexdigest()[:24] + kinds.SUFFIX)
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_bytes(file)
+    layer.setCustomProperty(CLASSIFIER_PROPERTY, copy.name)
+
+
+def classifier_of(layer: QgsMapLayer) -> Path | None:
+    """The file of the classifier that gave a layer its levels, if this profile has it."""
+    copy = _copies() / Path(str(layer.customProperty(CLASSIFIER_PROPERTY, ""))).name
+    return copy if copy.is_file() else None
+
+
+def _copies() -> Path:
+    return folders.profile_folder() / "classifiers"
+
+
+def _column(table: Table, name: str, kind: str) -> np.ndarray:
+    if kind == "category":
+        return table.categories(name)
+    column = table.inferred(name)
+    # `inferred` also reads yes and no; for any other text, `numbers` names the cells at fault.
+    return table.numbers(name) if column.dtype == object else column
