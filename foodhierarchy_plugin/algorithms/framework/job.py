@@ -87,6 +87,10 @@ class Job(Arguments):
     def plane(self, table: Table) -> Plane:
         return Plane.around(table, self.context.transformContext())
 
+    def warm_up(self, module: str) -> None:
+        """Have the worker import a module while this process is busy."""
+        self._worker.warm_up(module)
+
     def call(self, function: str, /, **arguments: Any) -> Any:
         """Run a function in the worker, such as "core.survey.levels.find_levels", as the current stage."""
         return self._worker.call(function, arguments, self.progress, self.feedback.isCanceled)

@@ -1,0 +1,1 @@
+"""What the algorithms on the road network share."""

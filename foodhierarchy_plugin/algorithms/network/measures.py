@@ -1,0 +1,98 @@
+"""The optional inputs of `accessibility`: categories, decay curves and level probabilities."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.network.places import Retailers
+from foodhierarchy_plugin.core import names
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.network import decay
+from foodhierarchy_plugin.layers.output import free_name
+from foodhierarchy_plugin.layers.table import Table
+
+MOST_CATEGORIES = 50
+
+
+def categories(table: Table, field: str) -> tuple[dict[str, str], np.ndarray]:
+    """The output field of each category with its name, and a yes/no column for each. Letter case is ignored."""
+    if not field:
+        return {}, np.zeros((len(table), 0), dtype=bool)
+    texts = table.texts(field)
+    spelled = {text.casefold(): text for text in sorted(set(texts) - {None}, reverse=True)}
+    if len(spelled) > MOST_CATEGORIES:
+        raise InputError(
+            f"{table.label(field)} has {len(spelled):,} categories, and the limit is {MOST_CATEGORIES}. "
+            "Group them first, such as into healthy and less healthy."
+        )
+    rank = {key: place for place, key in enumerate(sorted(spelled))}
+    taken: set[str] = set()
+    fields = {
+        free_name("a_" + (re.sub("[^a-z0-9]", "", names.fold(key)) or str(place + 1)), taken): spelled[key]
+        for key, place in rank.items()
+    }
+    codes = np.array([-1 if text is None else rank[text.casefold()] for text in texts])
+    return fields, codes[:, None] == np.arange(len(rank))
+
+
+def decay_terms(
+    job: Job, retailers: Retailers, levels: np.ndarray, single: float, fastest: bool
+) -> dict[str, np.ndarray]:
+    """Each retailer's curve, and the one for all under a single radius: the lowest level's."""
+    table = job.table("LEVEL_TABLE") if job.given("LEVEL_TABLE") else None
+    if table is None or not table.has("decay") or fastest:
+        job.info(
+            "No fitted decay applies, so each retailer gets the exponential curve whose 85th percentile is its limit."
+        )
+        return {"decay": decay.from_limits(retailers.limits), "single_decay": decay.from_limits(np.array([single]))}
+    counted = ~np.isnan(retailers.limits)
+    fits = zip(table.numbers("hier_level"), table.texts("decay"), table.numbers("beta"), table.numbers("min_m"))
+    terms, unlisted = decay.from_limits(retailers.limits), counted.copy()
+    for level, kind, beta, shortest in fits:
+        unlisted &= levels != level
+        if (kind or "").casefold() in decay.KINDS and beta > 0 and (shortest > 0 or kind.casefold() != "power"):
+            terms[levels == level] = decay.fitted(kind.casefold(), beta, shortest)
+        else:
+            job.warn(
+                f"Level {level:g} has no falling curve in “{table.name}”, and gets an exponential one from its radius."
+            )
+    if unlisted.any():
+        raise InputError(
+            f"“{table.name}” has no row for the levels {examples(f'{level:g}' for level in levels[unlisted])} of "
+            f"“{retailers.table.name}”. Choose the level field and the table of the same clustering."
+        )
+    return {"decay": terms, "single_decay": terms[np.nanargmin(np.where(counted, levels, np.nan))]}
+
+
+def level_chances(job: Job, retailers: Retailers, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each level's limit, and each retailer's probability of each level."""
+    table = retailers.table
+    fields = {int(match[1]): match[0] for name in table.field_names if (match := re.fullmatch(r"[pP]_(\d+)", name))}
+    if not fields:
+        raise InputError(
+            f"“{table.name}” has no level probabilities (p_1, p_2…). Use the output of “Classify retailers”."
+        )
+    listed = {}
+    if job.given("LEVEL_TABLE") and job.integer("STRATEGY") == 0:
+        level_table = job.table("LEVEL_TABLE")
+        listed = dict(zip(level_table.numbers("hier_level"), level_table.numbers("radius_m")))
+    radii = []
+    for level in fields:
+        own = np.unique(retailers.limits[(levels == level) & ~np.isnan(retailers.limits)])
+        if len(own) != 1 and level not in listed:
+            raise InputError(
+                f"The uncertainty needs one radius for level {level}, and “{table.name}” has {len(own)}. "
+                "Choose the level field, or give the level table."
+            )
+        radii.append(own[0] if len(own) == 1 else listed[level])
+    chances = np.nan_to_num(np.column_stack([table.numbers(field) for field in fields.values()]))
+    unclear = ((np.abs(chances.sum(axis=1) - 1) > 0.02) | (chances < 0).any(axis=1)) & ~np.isnan(retailers.limits)
+    if unclear.any():
+        raise InputError(
+            f"{examples(fields.values())} of “{table.name}” do not add up to 1 in {unclear.sum():,} rows. "
+            "Classify the retailers again."
+        )
+    return np.array(radii), chances

@@ -1,0 +1,129 @@
+"""A run's road network: read at once, and turned into a graph in the worker when first needed."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from qgis.core import Qgis
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.layers import road_fields, roads
+from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
+from foodhierarchy_plugin.runtime import folders
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.core.network.store import Outline
+
+# A few crossings are bridges. This many, over most of the network, are missing junctions.
+_MANY_CROSSINGS = 4
+_JOIN_REMEDY = (
+    "Run “Split with lines” on the roads with themselves, so that they share a vertex where they cross, "
+    "and set a topology tolerance of about 1 m to close small gaps."
+)
+
+
+class Network:
+    def __init__(self, job: Job, layers: list[roads.Lines], rules: roads.Rules, plane: Plane) -> None:
+        self.job = job
+        self.layers = layers
+        self.rules = rules
+        self.plane = plane
+        self.table = layers[0].table
+        self._outline: Outline | None = None
+        self.point_tolerance = job.number("POINT_TOLERANCE")
+        self.path = str(folders.cache_folder().resolve() / "graphs" / f"{roads.fingerprint(layers, rules, plane)}.npz")
+
+    @classmethod
+    def read(cls, job: Job) -> Network:
+        table = read_roads(job, "NETWORK")
+        direction_field = _direction_field(job, table)
+        values = [job.text(name).strip().casefold() for name in ("VALUE_FORWARD", "VALUE_BACKWARD", "VALUE_BOTH")]
+        if direction_field == road_fields.DIRECTION_FIELD and not any(values):
+            values = [road_fields.FORWARD, road_fields.BACKWARD, road_fields.BOTH]
+        elif direction_field and not any(values):
+            raise InputError(
+                f"{table.label(direction_field)} gives directions: say which values mean forward, backward and both."
+            )
+        forward, backward, both = values
+        fastest, default = job.integer("STRATEGY") == 1, job.integer("DEFAULT_DIRECTION")
+        rules = roads.Rules(fastest, forward, backward, both, default, job.number("TOLERANCE"))
+        lines = lines_of(job, table, rules.fastest)
+        if any(values) and not set(lines.directions) & set(filter(None, values)):
+            found = examples(filter(None, lines.directions)) or "nothing"
+            job.warn(f"No road has a direction value that was given, so all take the default. The roads have {found}.")
+        return cls(job, [lines], rules, job.plane(table))
+
+    def open(self) -> Outline:
+        """Have the worker hold the graph under `path`. Slow unless it is cached, so check the other inputs first."""
+        job = self.job
+        if self._outline:
+            return self._outline
+        outline = job.call("core.network.store.load", path=self.path) if Path(self.path).exists() else None
+        if outline is None:
+            job.info("Building the road graph. Later runs on the same roads take it from the cache.")
+            job.warm_up("core.network.build")
+            arrays = roads.graph_arrays(self.layers, self.rules, self.plane, job.progress)
+            if not len(arrays["edges"]):
+                raise InputError(f"“{self.table.name}” has no line that can be travelled. Check its shapes and speeds.")
+            outline = job.call("core.network.store.create", path=self.path, **arrays)
+        self._diagnose(outline)
+        self._outline = outline
+        return outline
+
+    def _diagnose(self, outline: Outline) -> None:
+        largest, unjoined = outline["largest_piece_share"], outline["unjoined_piece_count"]
+        finding = (
+            f"“{self.table.name}” falls into {outline['piece_count']:,} unconnected pieces, "
+            f"and the largest holds {words.percent(largest)} of its length."
+        )
+        crossing = f"{finding} {unjoined:,} of them cross or touch another without a shared vertex."
+        if unjoined >= _MANY_CROSSINGS and largest < 0.5 < outline["unjoined_share"]:
+            raise InputError(f"{crossing} {_JOIN_REMEDY}")
+        if unjoined:
+            self.job.warn(f"{crossing} Bridges and tunnels should. If these are junctions: {_JOIN_REMEDY}")
+        elif largest < 0.5:
+            self.job.warn(
+                f"{finding} No trip passes from one to another. If gaps part them, raise the topology tolerance."
+            )
+
+
+def read_roads(job: Job, parameter: str) -> Table:
+    fields = [
+        job.text("DIRECTION_FIELD"),
+        job.text("SPEED_FIELD"),
+        road_fields.DIRECTION_FIELD,
+        road_fields.SPEED_FIELD,
+    ]
+    table = job.table(parameter, fields)
+    if table.geometry_type not in (Qgis.GeometryType.Line, Qgis.GeometryType.Unknown):
+        raise InputError(f"“{table.name}” holds no lines. Choose a layer of roads.")
+    return table
+
+
+def lines_of(job: Job, table: Table, fastest: bool) -> roads.Lines:
+    field = _direction_field(job, table)
+    directions = [(value or "").casefold() for value in table.texts(field)] if field else [""] * len(table)
+    return roads.Lines(table, directions, _speeds(job, table) if fastest else np.ones(len(table)))
+
+
+def _direction_field(job: Job, table: Table) -> str:
+    return job.text("DIRECTION_FIELD") or (
+        road_fields.DIRECTION_FIELD if table.has(road_fields.DIRECTION_FIELD) else ""
+    )
+
+
+def _speeds(job: Job, table: Table) -> np.ndarray:
+    field = job.text("SPEED_FIELD") or (road_fields.SPEED_FIELD if table.has(road_fields.SPEED_FIELD) else "")
+    speeds = table.numbers(field) if field else np.full(len(table), np.nan)
+    if closed := int((speeds == 0).sum()):
+        job.warn(f"{table.label(field)} is 0 for {words.counted(closed, 'road')}, which cannot be travelled.")
+    if negative := int((speeds < 0).sum()):
+        job.warn(
+            f"{table.label(field)} is negative for {words.counted(negative, 'road')}, which take the default speed."
+        )
+    return np.where(speeds >= 0, speeds, job.number("DEFAULT_SPEED"))

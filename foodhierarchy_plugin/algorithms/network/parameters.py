@@ -1,0 +1,117 @@
+"""The parameters that the network algorithms have in common."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingParameterEnum
+
+from foodhierarchy_plugin.algorithms.framework import declare
+from foodhierarchy_plugin.algorithms.framework.algorithm import tr
+
+WORKER_MODULES = ("core.network.warm_up",)
+
+
+def network() -> Any:
+    help = "Road lines that share a vertex wherever they join. Include the roads beyond the study area."
+    return declare.source("NETWORK", "Road network", help, declare.LINES)
+
+
+def retailers() -> list[Any]:
+    return [
+        declare.source("RETAILERS", "Retailers", "Points or polygons. Include those beyond the study area."),
+        declare.field(
+            "RADIUS_FIELD",
+            "Radius (m)",
+            "How far each retailer reaches along the roads, in metres. A retailer with none is left out and counted.",
+            "RETAILERS",
+            default="radius_m",
+            optional=True,
+        ),
+    ]
+
+
+def level_field() -> Any:
+    help = "Each retailer's level, a whole number from 1."
+    return declare.field("LEVEL_FIELD", "Level", help, "RETAILERS", default="hier_level", optional=True)
+
+
+def locations() -> list[Any]:
+    return [
+        declare.source(
+            "LOCATIONS",
+            "Locations",
+            "Points, or polygons measured at their middle. Without them a grid is generated.",
+            optional=True,
+        ),
+        declare.number(
+            "CELL_SIZE",
+            "Cell size of the generated grid (m)",
+            "Used when there are no locations. The grid fills the study area, or else follows the roads.",
+            500,
+            least=1,
+        ),
+        declare.source(
+            "STUDY_AREA",
+            "Study area",
+            "Only locations inside it are reported. Roads and retailers outside it still count.",
+            declare.POLYGONS,
+            optional=True,
+        ),
+    ]
+
+
+def routing() -> list[Any]:
+    """The native network tools' parameters, with the limit in minutes and the point tolerance."""
+    return declare.advanced(
+        _numbered_choice(
+            "STRATEGY",
+            "Path type to calculate",
+            "Shortest measures metres. Fastest measures minutes, and walks to and from the road at 4 km/h.",
+            ["Shortest", "Fastest"],
+            0,
+        ),
+        declare.field(
+            "MINUTES_FIELD",
+            "Travel time limit (min)",
+            "Each retailer's reach in minutes, which the fastest path uses in place of the radius.",
+            "RETAILERS",
+            optional=True,
+        ),
+        declare.field(
+            "DIRECTION_FIELD",
+            "Direction field",
+            "Marks one-way roads with the values below. A network from “Import OpenStreetMap” needs none.",
+            "NETWORK",
+            optional=True,
+        ),
+        declare.text("VALUE_FORWARD", "Value for forward direction", "One-way as drawn.", optional=True),
+        declare.text("VALUE_BACKWARD", "Value for backward direction", "One-way against the line.", optional=True),
+        declare.text("VALUE_BOTH", "Value for both directions", "Two-way.", optional=True),
+        _numbered_choice(
+            "DEFAULT_DIRECTION",
+            "Default direction",
+            "For roads with none of the values above.",
+            ["Forward direction", "Backward direction", "Both directions"],
+            2,
+        ),
+        declare.field(
+            "SPEED_FIELD",
+            "Speed field (km/h)",
+            "For the fastest path. 0 closes a road. A network from “Import OpenStreetMap” needs none.",
+            "NETWORK",
+            optional=True,
+        ),
+        declare.number("DEFAULT_SPEED", "Default speed (km/h)", "For roads whose speed is empty or negative.", 50),
+        declare.number("TOLERANCE", "Topology tolerance (m)", "Road vertices this close are joined.", 0),
+        declare.number(
+            "POINT_TOLERANCE",
+            "Maximum point distance from network (m)",
+            "A location or retailer further from every road is not routable.",
+            2000,
+        ),
+    )
+
+
+def _numbered_choice(name: str, label: str, help: str, options: list[str], default: int) -> Any:
+    return declare.helped(QgsProcessingParameterEnum(name, label, list(map(tr, options)), False, default), help)

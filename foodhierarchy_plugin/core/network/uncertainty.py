@@ -1,0 +1,34 @@
+"""What doubt about the retailers' levels does to each location's count."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from foodhierarchy_plugin.core.network.coverage import Coverage
+from foodhierarchy_plugin.core.network.ties import Ties
+from foodhierarchy_plugin.core.progress import Progress, part
+
+_NORMAL_95 = 1.959964
+
+
+def expected_and_interval(
+    coverage: Coverage, retailers: Ties, weights: np.ndarray, radii: np.ndarray, chances: np.ndarray, progress: Progress
+) -> dict[str, np.ndarray]:
+    """`chances[r, k]` is the probability that retailer r has the radius `radii[k]`, independently of the others."""
+    order = np.argsort(radii)
+    radii, chances = radii[order], chances[:, order]
+    # A trip between two radii counts with the probability of the larger radius or more.
+    at_least = np.cumsum(chances[:, ::-1], axis=1)[:, ::-1].clip(0, 1)
+    variance_steps = -np.diff(at_least * (1 - at_least), axis=1, append=0)
+    moments = []
+    for level, radius in enumerate(radii):
+        terms = np.column_stack([weights * chances[:, level], weights**2 * variance_steps[:, level]])
+        limits = np.where(chances[:, level] > 0, radius, np.nan)
+        moments.append(
+            coverage.sums(
+                retailers, limits, terms, progress=part(progress, level / len(radii), (level + 1) / len(radii))
+            )
+        )
+    expected, variance = np.sum(moments, axis=0).T
+    margin = _NORMAL_95 * np.sqrt(variance.clip(min=0))
+    return {"expected": expected, "low": (expected - margin).clip(min=0), "high": expected + margin}

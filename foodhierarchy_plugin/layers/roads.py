@@ -1,0 +1,141 @@
+"""A road layer to the vertices and edges of QGIS's own network graph."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from qgis.analysis import (
+    QgsGraph,
+    QgsGraphBuilder,
+    QgsNetworkDistanceStrategy,
+    QgsNetworkSpeedStrategy,
+    QgsVectorLayerDirector,
+)
+from qgis.core import (
+    Qgis,
+    QgsFeature,
+    QgsFeedback,
+    QgsField,
+    QgsFields,
+    QgsMemoryProviderUtils,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QMetaType, Qt
+
+from foodhierarchy_plugin import about
+from foodhierarchy_plugin.core import threads
+from foodhierarchy_plugin.core.progress import Progress, part
+from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.table import Table
+
+# Raise this whenever the same roads would give another cached graph.
+GRAPH_FORMAT = 1
+WALKING_KMH = 4
+_METRES_PER_MINUTE_AT_1_KMH = 1000 / 60
+# Reprojection leaves noise on vertices that were meant to be the same.
+_LEAST_TOLERANCE = 1e-6
+_CHUNK = 20_000
+_DIRECTIONS = QgsVectorLayerDirector.Direction
+
+
+@dataclass
+class Lines:
+    """A layer of roads, with each row's direction value and its speed in km/h."""
+
+    table: Table
+    directions: list[str]
+    speeds: np.ndarray
+
+
+@dataclass
+class Rules:
+    """The native network tools' settings, with the tolerance in metres."""
+
+    fastest: bool
+    forward: str
+    backward: str
+    both: str
+    default_direction: int
+    tolerance: float
+
+
+def fingerprint(layers: list[Lines], rules: Rules, plane: Plane) -> str:
+    """A hash of everything that the graph depends on."""
+    operations = plane.context.coordinateOperations()
+    digest = hashlib.sha256(
+        repr((GRAPH_FORMAT, about.version(), Qgis.version(), rules, plane.centre, operations)).encode()
+    )
+    for lines in layers:
+        digest.update(repr((lines.table.crs.toWkt(), lines.directions)).encode())
+        digest.update(lines.speeds.tobytes())
+        digest.update(b"|".join([feature.geometry().asWkb().data() for feature in lines.table.features]))
+    return digest.hexdigest()[:32]
+
+
+def graph_arrays(layers: list[Lines], rules: Rules, plane: Plane, progress: Progress) -> dict[str, Any]:
+    """The arguments of `core.network.build.build`. `progress` may raise to cancel."""
+    source = _plain_layer(layers, plane, part(progress, 0, 0.1))
+    default = (_DIRECTIONS.DirectionForward, _DIRECTIONS.DirectionBackward, _DIRECTIONS.DirectionBoth)[
+        rules.default_direction
+    ]
+    has_directions = any((rules.forward, rules.backward, rules.both))
+    # An empty value would make every road without a direction one-way. No value read from a layer is a space.
+    values = (rules.forward or " ", rules.backward or " ", rules.both)
+    director = QgsVectorLayerDirector(source, 0 if has_directions else -1, *values, default)
+    director.addStrategy(QgsNetworkDistanceStrategy())
+    if rules.fastest:
+        director.addStrategy(QgsNetworkSpeedStrategy(1, 0, _METRES_PER_MINUTE_AT_1_KMH))
+    builder = QgsGraphBuilder(plane.crs, False, max(rules.tolerance, _LEAST_TOLERANCE), "EPSG:7030")
+    building = QgsFeedback()
+
+    def relay(percent: float) -> None:
+        try:
+            progress(0.1 + 0.007 * percent)
+        except Exception:  # it cannot pass through QGIS, and is raised again below
+            building.cancel()
+
+    building.progressChanged.connect(relay, Qt.ConnectionType.DirectConnection)
+    director.makeGraph(builder, [], building)
+    progress(0.8)
+    arrays = _copied(builder.takeGraph(), rules.fastest, part(progress, 0.8, 1))
+    return {**arrays, "leg_pace": 1 / (WALKING_KMH * _METRES_PER_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
+
+
+def _plain_layer(layers: list[Lines], plane: Plane, progress: Progress) -> QgsVectorLayer:
+    """The roads on the plane and without curves, which the director would skip."""
+    fields = QgsFields()
+    fields.append(QgsField("direction", QMetaType.Type.QString))
+    fields.append(QgsField("speed", QMetaType.Type.Double))
+    layer = QgsMemoryProviderUtils.createMemoryLayer("roads", fields, Qgis.WkbType.MultiLineString, plane.crs, False)
+    for lines in layers:
+        for rows in threads.slices(len(lines.table), _CHUNK):
+            shapes = plane.geometries(lines.table.take(range(rows.start, rows.stop)))
+            features = []
+            for shape, direction, speed in zip(shapes, lines.directions[rows], lines.speeds[rows].tolist()):
+                if shape.type() == Qgis.GeometryType.Line and speed > 0:
+                    features.append(QgsFeature())
+                    features[-1].setGeometry(shape)
+                    features[-1].setAttributes([direction, speed])
+            layer.dataProvider().addFeatures(features)
+            progress(rows.stop / len(lines.table))
+    return layer
+
+
+def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> dict[str, np.ndarray]:
+    xy, edges = np.empty((graph.vertexCount(), 2)), np.empty((graph.edgeCount(), 2), dtype=np.int64)
+    lengths, minutes = np.empty(len(edges)), np.empty(len(edges))
+    for rows in threads.slices(len(xy), _CHUNK):
+        points = [graph.vertex(row).point() for row in range(rows.start, rows.stop)]
+        xy[rows, 0], xy[rows, 1] = [point.x() for point in points], [point.y() for point in points]
+        progress(0.3 * rows.stop / len(xy))
+    for rows in threads.slices(len(edges), _CHUNK):
+        some = [graph.edge(row) for row in range(rows.start, rows.stop)]
+        edges[rows, 0], edges[rows, 1] = [edge.fromVertex() for edge in some], [edge.toVertex() for edge in some]
+        lengths[rows] = [edge.cost(0) for edge in some]
+        if fastest:
+            minutes[rows] = [edge.cost(1) for edge in some]
+        progress(0.3 + 0.7 * rows.stop / len(edges))
+    return {"xy": xy, "edges": edges, "lengths": lengths, "costs": minutes if fastest else lengths}
