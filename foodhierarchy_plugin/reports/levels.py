@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -67,17 +66,17 @@ def _counts(found: Hierarchy) -> Section:
     mixture, twostep = found["mixture"], found["twostep"]
     counts = range(1, min(max(6, mixture["chosen"], twostep["chosen"]), len(twostep["bic"])) + 1)
 
-    def cells(result: Any) -> list[str | None]:
-        scores = dict(enumerate(result["bic"], 1))
-        marks = {result["chosen"]: "chosen: "}
+    def cells(column: np.ndarray, chosen: int) -> list[str | None]:
+        scores = dict(enumerate(column, 1))
+        marks = {chosen: "chosen: "}
         return [f"{marks.get(count, '')}{scores[count]:,.1f}" if count in scores else None for count in counts]
 
     distinct = dict(enumerate(np.where(mixture["distinct"], "yes", "no").tolist(), 1))
     table = {
         "Levels": list(counts),
-        "Mixture: score": cells(mixture),
+        "Mixture: score": cells(mixture["scores"], mixture["chosen"]),
         "Levels stand apart": [distinct.get(count) for count in counts],
-        "TwoStep: BIC": cells(twostep),
+        "TwoStep: BIC": cells(twostep["bic"], twostep["chosen"]),
     }
     text = (
         "Lower is better, within a column. The mixture takes the best score among the counts whose levels stand "

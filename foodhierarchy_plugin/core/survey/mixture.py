@@ -13,11 +13,13 @@ import numpy as np
 from foodhierarchy_plugin.core.survey import trips
 
 MOST_LEVELS = 8
-LEAST_RATIO = 1.8
+LEAST_RATIO = 1.5
 """Groups whose typical trips are closer than this are one level."""
 _LEAST_DEVIATIONS_APART = 2.3
-_PENALTY = 4.0
-_CAP_PERCENTILE = 90
+_USUAL_RATIO = 3
+_COSTS = {"level": 2, "uneven": 4, "close": 16, "spread": 10}
+"""What a fit's score adds to −2 log-likelihood. Set on simulated surveys of many designs."""
+_CAP_PERCENTILE = 95
 _SHORTEST_M = 20.0
 _LEAST_SPREAD = 0.08
 _TAIL = 12
@@ -28,15 +30,14 @@ _ROUNDS = 300
 class Mixture(TypedDict):
     labels: np.ndarray
     chosen: int
-    bic: np.ndarray
+    scores: np.ndarray
     distinct: np.ndarray
     """For each count, whether its levels all stand apart."""
-    typical_m: np.ndarray
     certainty: np.ndarray
 
 
 class _Fit(NamedTuple):
-    likelihood: float
+    score: float
     membership: np.ndarray
     distinct: bool
 
@@ -45,9 +46,9 @@ def cluster(retailer: np.ndarray, metres: np.ndarray, count: int | None = None) 
     reach, noise = _log_reach(retailer, metres)
     most = min(max(MOST_LEVELS, count or 0), len(reach))
     fits = [_best_fit(reach, noise, levels) for levels in range(1, most + 1)]
-    bic = np.array([_PENALTY * levels - 2 * fit.likelihood for levels, fit in enumerate(fits, 1)])
+    scores = np.array([fit.score for fit in fits])
     distinct = np.array([fit.distinct for fit in fits])
-    chosen = int(np.where(distinct, bic, np.inf).argmin()) + 1
+    chosen = int(np.where(distinct, scores, np.inf).argmin()) + 1
     membership = fits[min(count or chosen, most) - 1].membership
     labels = membership.argmax(axis=0)
     if count and not distinct[count - 1]:
@@ -56,9 +57,8 @@ def cluster(retailer: np.ndarray, metres: np.ndarray, count: int | None = None) 
     return {
         "labels": np.unique(labels, return_inverse=True)[1],
         "chosen": chosen,
-        "bic": bic,
+        "scores": scores,
         "distinct": distinct,
-        "typical_m": np.exp(reach),
         "certainty": membership.max(axis=0),
     }
 
@@ -100,14 +100,23 @@ def _best_fit(reach: np.ndarray, noise: np.ndarray, count: int) -> _Fit:
         shares = membership.mean(axis=2, keepdims=True)
         excess = (pull * (reach - centres) ** 2).sum(axis=1, keepdims=True) * variance - noise
         spread = np.maximum(_weighted_mean(excess, variance**-2), _LEAST_SPREAD**2)
-    deviation = np.sqrt(spread + np.median(noise))[:, 0]
-    apart = np.diff(np.sort(centres[:, :, 0]), axis=1) >= np.maximum(
-        np.log(LEAST_RATIO), _LEAST_DEVIATIONS_APART * deviation
+    gaps = np.diff(np.sort(centres[:, :, 0]), axis=1)
+    least_gap = np.maximum(np.log(LEAST_RATIO), _LEAST_DEVIATIONS_APART * np.sqrt(spread[:, 0] + np.median(noise)))
+    distinct = (gaps >= least_gap).all(axis=1) & [len(np.unique(each.argmax(axis=0))) == count for each in membership]
+    scores = _penalty(gaps, shares[:, :, 0], np.sqrt(spread[:, 0, 0])) - 2 * likelihood
+    best = np.lexsort((scores, ~distinct))[0]
+    return _Fit(scores[best], membership[best], distinct[best])
+
+
+def _penalty(gaps: np.ndarray, shares: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """BIC charges every level alike. But the levels that chance makes are tiny or close to another, so those pay."""
+    count = shares.shape[1]
+    return (
+        _COSTS["level"] * count
+        - _COSTS["uneven"] * np.log(np.maximum(shares * count, 1e-9)).sum(axis=1)
+        + _COSTS["close"] * np.maximum(np.log(_USUAL_RATIO) - gaps, 0).sum(axis=1)
+        + _COSTS["spread"] * spread
     )
-    filled = [len(np.unique(start.argmax(axis=0))) == count for start in membership]
-    distinct = apart.all(axis=1) & filled
-    best = np.lexsort((likelihood, distinct))[-1]
-    return _Fit(likelihood[best], membership[best], distinct[best])
 
 
 def _nearest_of_means(reach: np.ndarray, count: int) -> np.ndarray:
