@@ -47,3 +47,8 @@ def with_unit(heading: str, units: Collection[str]) -> tuple[str, str]:
 def metres_per_unit(heading: str) -> float | None:
     """The size of the unit of length that a heading names, if it names one."""
     return METRES.get(with_unit(heading, METRES)[1])
+
+
+def is_rescaled(heading: str, wanted: str) -> bool:
+    """Whether a heading adds a unit other than metres or minutes to the wanted name."""
+    return fold(heading) != fold(wanted) and {**METRES, **MINUTES}.get(split(heading)[1], 1) != 1

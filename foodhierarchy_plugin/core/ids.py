@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -39,15 +40,22 @@ def rows_of(wanted: Sequence[Any], wanted_label: str, ids: Sequence[Any], ids_la
             "Choose a field with one value for each feature, or remove the duplicates."
         )
     row_of = {value: row for row, value in enumerate(keys) if value is not None}
-    # Letter case is ignored unless it is what tells two ids apart.
+    # Letter case, and the leading zeros that spreadsheets drop, are ignored unless they tell two ids apart.
     folded: dict[str, int] = {}
     for value, row in row_of.items():
-        folded[value.casefold()] = -1 if value.casefold() in folded else row
+        folded[_loose(value)] = -1 if _loose(value) in folded else row
     wanted_keys = [key(value) or "" for value in wanted]
-    rows = np.array([row_of.get(value, folded.get(value.casefold(), -1)) for value in wanted_keys], dtype=np.int64)
+    rows = np.array(
+        [row_of[value] if value in row_of else folded.get(_loose(value), -1) for value in wanted_keys], dtype=np.int64
+    )
     if not (rows >= 0).any():
         raise InputError(
             f"{wanted_label} ({examples(filter(None, wanted_keys), 3) or 'empty'}) matches nothing in "
             f"{ids_label} ({examples(row_of, 3) or 'empty'}). Choose the two fields that hold the same ids."
         )
     return rows
+
+
+def _loose(spelled: str) -> str:
+    spelled = unicodedata.normalize("NFKC", spelled).casefold()
+    return (spelled.lstrip("0") or "0") if spelled.isdigit() else spelled

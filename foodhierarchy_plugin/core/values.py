@@ -46,11 +46,17 @@ def is_blank(value: Any) -> bool:
     return (text(value) or "").casefold() in _NOT_GIVEN
 
 
+def is_number(value: Any) -> bool:
+    """Whether a cell reads as a number, with either decimal mark."""
+    cell = (text(value) or "").casefold()
+    return any(_fits(cell, mark) for mark in _NUMBER_WITH)
+
+
 def texts(values: Sequence[Any]) -> np.ndarray:
     return np.array([text(value) for value in values], dtype=object)
 
 
-def numbers(values: Sequence[Any], label: str) -> np.ndarray:
+def numbers(values: Sequence[Any], label: str, point_may_group: bool = False) -> np.ndarray:
     """Floats, with NaN for an empty cell. `label` names the column in errors."""
     if not any(isinstance(value, str) for value in values):
         try:
@@ -59,14 +65,14 @@ def numbers(values: Sequence[Any], label: str) -> np.ndarray:
             raise InputError(f"{label} does not hold numbers. Choose a numeric field.") from None
         return np.where(np.isfinite(result), result, np.nan)
     cells = _cells(values)
-    parsed = _parse_numbers({cell for cell in cells if cell}, label)
+    parsed = _parse_numbers({cell for cell in cells if cell}, label, point_may_group)
     unread = [value for value, cell in zip(values, cells) if cell and cell not in parsed]
     if unread:
         raise InputError(f"{label} must hold numbers, but has {examples(unread)}. Correct or empty those cells.")
     return np.array([parsed[cell] if cell else np.nan for cell in cells])
 
 
-def inferred(values: Sequence[Any], label: str) -> np.ndarray:
+def inferred(values: Sequence[Any], label: str, point_may_group: bool = False) -> np.ndarray:
     """Floats if the column holds numbers or yes/no (as 1 and 0), however stored; else text as objects."""
     if all(value is None or isinstance(value, (int, float)) for value in values):
         return numbers(values, label)
@@ -75,9 +81,9 @@ def inferred(values: Sequence[Any], label: str) -> np.ndarray:
     distinct = set(given)
     if distinct <= _YES_NO.keys():
         return np.array([_YES_NO[cell] if cell else np.nan for cell in cells])
-    numeric = {cell for cell in distinct if any(_fits(cell, mark) for mark in _NUMBER_WITH)}
+    numeric = {cell for cell in distinct if is_number(cell)}
     if sum(cell in numeric for cell in given) >= _MOSTLY * len(given):
-        return numbers(values, label)
+        return numbers(values, label, point_may_group)
     return categories(values)
 
 
@@ -99,16 +105,16 @@ def _fits(cell: str, decimal_mark: str) -> bool:
     return _NUMBER_WITH[decimal_mark].fullmatch(_bare(cell)) is not None
 
 
-def _parse_numbers(cells: set[str], label: str) -> dict[str, float]:
+def _parse_numbers(cells: set[str], label: str, point_may_group: bool) -> dict[str, float]:
     """The cells that are numbers. The column as a whole decides whether a comma is the decimal mark."""
     by_point, by_comma = ({cell for cell in cells if _fits(cell, mark)} for mark in ".,")
     either = by_point & by_comma
-    unclear = sorted(cell for cell in either if "," in cell)
-    # With nothing to decide by, 1.234 is a decimal, as in every GIS format.
+    unclear = sorted(cell for cell in either if "," in cell or (point_may_group and "." in cell))
+    # With nothing to decide by, 1.234 is otherwise a decimal, as in every GIS format.
     if unclear and (by_point == either) == (by_comma == either):
         raise InputError(
-            f"{label} has {examples(unclear)}, where the comma could mark decimals or thousands. "
-            "Write the numbers with a decimal point and no thousands separator."
+            f"{label} has {examples(unclear)}, which could have decimals or thousands. "
+            "Write the numbers with no thousands separator, and with more or fewer than three decimals."
         )
     comma_column = by_comma != either and by_point == either
 

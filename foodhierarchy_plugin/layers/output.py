@@ -19,6 +19,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
+from foodhierarchy_plugin.core import formulas
 from foodhierarchy_plugin.layers.table import Table
 
 SHAPEFILE_NAME_LENGTH = 10
@@ -73,6 +74,28 @@ class Output:
                     if value is not None and value == value:
                         feature.setAttribute(index, value)
             yield features
+
+
+class FormulaGuard:
+    """Keeps headings and text from running as formulas, in the formats where they could."""
+
+    def __init__(self, fields: QgsFields, suffix: str) -> None:
+        self.fields = QgsFields()
+        self._suffix = suffix
+        self._text_columns = []
+        for index, guarded in enumerate(map(QgsField, fields)):
+            guarded.setName(formulas.disarmed(guarded.name(), suffix))
+            if suffix in formulas.FORMATS and guarded.type() == QMetaType.Type.QString:
+                guarded.setLength(0)  # room for the apostrophe
+                self._text_columns.append(index)
+            self.fields.append(guarded)
+
+    def disarmed(self, features: list[QgsFeature]) -> list[QgsFeature]:
+        for index, feature in itertools.product(self._text_columns, features):
+            cell = feature.attribute(index)
+            if (safe := formulas.disarmed(cell, self._suffix)) is not cell:
+                feature.setAttribute(index, safe)
+        return features
 
 
 def new_rows(shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType, crs: QgsCoordinateReferenceSystem) -> Table:

@@ -1,8 +1,8 @@
-"""The one reader: a layer's rows held in memory, with its columns as arrays."""
+"""A layer's rows held in memory, with its columns as arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,17 +11,14 @@ from qgis.core import (
     Qgis,
     QgsCoordinateReferenceSystem,
     QgsFeature,
-    QgsFeatureRequest,
     QgsFields,
     QgsGeometry,
-    QgsProcessingFeatureSource,
     QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
 
-from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.core import headings, values
 from foodhierarchy_plugin.core.errors import InputError, examples
-from foodhierarchy_plugin.core.progress import Progress
 
 MOST_FEATURES = 5_000_000
 _PLAIN_TYPES = {int, float, str, bool, type(None)}
@@ -35,6 +32,10 @@ class Table:
     crs: QgsCoordinateReferenceSystem
     wkb_type: Qgis.WkbType
     why_no_geometry: str = ""
+    shown_as: Mapping[str, str] | None = None
+    """The real name of each column that QGIS shows under another, having missed the header."""
+    point_may_group: bool = False
+    """Whether 1.500 may mean 1500, as in a file separated by semicolons."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -52,22 +53,30 @@ class Table:
         return f"Field “{field}” of “{self.name}”"
 
     def has(self, field: str) -> bool:
-        return self.fields.lookupField(field) >= 0
+        return self._find(field) >= 0
 
     def index(self, field: str) -> int:
-        index = self.fields.lookupField(field)
+        index = self._find(field)
         if index < 0:
             raise InputError(f"“{self.name}” has no field “{field}”. Choose one of {examples(self.field_names, 20)}.")
         return index
+
+    def name_of(self, field: str) -> str:
+        """A field's heading as the table spells it."""
+        return self.field_names[self.index(field)]
 
     def cells(self, field: str) -> list[Any]:
         """A column as Python values, with None for NULL."""
         index = self.index(field)
         raw = [feature.attribute(index) for feature in self.features]
-        return [value if type(value) in _PLAIN_TYPES else _plain(value) for value in raw]
+        return [value if type(value) in _PLAIN_TYPES else plain(value) for value in raw]
 
     def numbers(self, field: str) -> np.ndarray:
-        return values.numbers(self.cells(field), self.label(field))
+        return values.numbers(self.cells(field), self.label(field), self.point_may_group)
+
+    def metres(self, field: str) -> np.ndarray:
+        """Lengths in metres, unless the heading names another unit, as “Radius (km)” does."""
+        return self.numbers(field) * (headings.metres_per_unit(self.name_of(field)) or 1)
 
     def texts(self, field: str) -> np.ndarray:
         return values.texts(self.cells(field))
@@ -76,7 +85,7 @@ class Table:
         return values.categories(self.cells(field))
 
     def inferred(self, field: str) -> np.ndarray:
-        return values.inferred(self.cells(field), self.label(field))
+        return values.inferred(self.cells(field), self.label(field), self.point_may_group)
 
     def geometries(self) -> list[QgsGeometry]:
         return [feature.geometry() for feature in self.features]
@@ -84,27 +93,20 @@ class Table:
     def take(self, rows: Sequence[int] | np.ndarray) -> Table:
         return replace(self, features=[self.features[row] for row in rows])
 
-
-def read(source: QgsProcessingFeatureSource, only: Sequence[str] | None, progress: Progress) -> Table:
-    """Every row of a source. With `only`, other fields may not be fetched and then read as NULL."""
-    table = Table(source.sourceName(), source.fields(), [], source.sourceCrs(), source.wkbType())
-    count = source.featureCount()
-    if count > MOST_FEATURES:
-        raise InputError(
-            f"“{table.name}” has {count:,} features, and the limit is {MOST_FEATURES:,}. Clip it to the study region."
-        )
-    request = QgsFeatureRequest()
-    if only is not None and table.wkb_type != Qgis.WkbType.NoGeometry:
-        request.setSubsetOfAttributes([table.fields.lookupField(field) for field in only if table.has(field)])
-    # Invalid polygons are repaired where they are used, so that no row is dropped.
-    for feature in source.getFeatures(request, Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks):
-        table.features.append(feature)
-        if not len(table.features) & 0x1FFF:
-            progress(len(table.features) / max(count, len(table.features)))
-    return table
+    def _find(self, field: str) -> int:
+        index = self.fields.lookupField(field)
+        if index >= 0:
+            return index
+        if self.shown_as and field in self.shown_as:
+            return self.fields.lookupField(self.shown_as[field])
+        alike = [name for name in headings.matching(self.field_names, [field]) if not headings.is_rescaled(name, field)]
+        return self.fields.lookupField(alike[0]) if len(alike) == 1 else -1
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """An attribute as a Python value."""
+    if type(value) in _PLAIN_TYPES:
+        return value
     # NULL is a QVariant on Qt 5.
     if hasattr(value, "isNull") and value.isNull():
         return None

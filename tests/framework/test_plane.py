@@ -10,13 +10,13 @@ from qgis.core import (
 
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import silent
-from foodhierarchy_plugin.layers import polygons, table
+from foodhierarchy_plugin.layers import polygons, reader
 from foodhierarchy_plugin.layers.plane import Plane
 from tests.support import layer
 
 
 def on_plane(source):
-    rows = table.read(QgsProcessingFeatureSource(source, QgsProcessingContext()), None, silent)
+    rows = reader.read(QgsProcessingFeatureSource(source, QgsProcessingContext()), None, silent)
     return Plane.around(rows, QgsCoordinateTransformContext()), rows
 
 

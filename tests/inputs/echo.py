@@ -1,8 +1,12 @@
 """An algorithm that hands back what the reader gave it."""
 
+from qgis.core import QgsProcessingContext
+
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.layers.output import Output
+
+_tables = []
 
 
 class Echo(Algorithm):
@@ -12,15 +16,21 @@ class Echo(Algorithm):
         return [declare.source("INPUT", "Input", "Any layer."), declare.sink("OUTPUT", "Copy", "The same rows.")]
 
     def execute(self, job):
-        table = job.table("INPUT")
-        job.write("OUTPUT", Output(table, {}))
-        return {"TABLE": [table].pop}
+        _tables.append(job.table("INPUT"))
+        job.write("OUTPUT", Output(_tables[-1], {}))
+        return {}
 
 
-def read(source, output="TEMPORARY_OUTPUT", context=None, feedback=None):
+def read(source, output="TEMPORARY_OUTPUT", project=None):
     """The `Table` that an algorithm gets for a source."""
     import processing
 
+    context = QgsProcessingContext()
+    context.setProject(project)
     source = str(source) if hasattr(source, "suffix") else source
-    parameters = {"INPUT": source, "OUTPUT": str(output)}
-    return processing.run(Echo().create(), parameters, context=context, feedback=feedback)["TABLE"]()
+    processing.run(Echo().create(), {"INPUT": source, "OUTPUT": str(output)}, context=context)
+    return _tables.pop()
+
+
+def columns(table):
+    return {name: table.cells(name) for name in table.field_names}

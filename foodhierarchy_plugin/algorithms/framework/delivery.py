@@ -22,7 +22,7 @@ from foodhierarchy_plugin.algorithms.framework import presentation
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, part
-from foodhierarchy_plugin.layers.output import SHAPEFILE_NAME_LENGTH, Output, free_name
+from foodhierarchy_plugin.layers.output import SHAPEFILE_NAME_LENGTH, FormulaGuard, Output, free_name
 
 _REMEDY = "Check that the folder can be written to, that the disk has room and that no program has the file open."
 
@@ -67,6 +67,7 @@ class Delivery:
         target = self._file_for(name)
         suffix = target.suffix.lower() if target else ""
         fields, renamed = output.fields(SHAPEFILE_NAME_LENGTH if suffix == ".shp" else None)
+        guard = FormulaGuard(fields, suffix)
         for old, new in renamed.items():
             self._feedback.pushInfo(f"The input's field “{old}” is kept as “{new}”, since a result takes its name.")
         given = parameters[name]
@@ -81,14 +82,20 @@ class Delivery:
         # A table added to an existing GeoPackage takes its options from here, and a new file from the argument.
         definition.createOptions = {**definition.createOptions, "layerOptions": options}
         sink, identifier = self._algorithm.parameterAsSink(
-            {name: definition}, name, self._context, fields, output.rows.wkb_type, output.rows.crs, layerOptions=options
+            {name: definition},
+            name,
+            self._context,
+            guard.fields,
+            output.rows.wkb_type,
+            output.rows.crs,
+            layerOptions=options,
         )
         if sink is None:
             raise InputError(self._algorithm.invalidSinkError(parameters, name))
         try:
             written = 0
             for batch in output.batches():
-                if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
+                if not sink.addFeatures(guard.disarmed(batch), QgsFeatureSink.Flag.FastInsert):
                     raise OSError(sink.lastError())
                 written += len(batch)
                 progress(written / len(output.rows))

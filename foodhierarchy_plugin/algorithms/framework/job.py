@@ -10,14 +10,14 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
 )
 
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.algorithms.framework.delivery import Delivery
 from foodhierarchy_plugin.core.errors import InputError
-from foodhierarchy_plugin.layers import table as tables
-from foodhierarchy_plugin.layers.coordinates import located
+from foodhierarchy_plugin.layers import reader
 from foodhierarchy_plugin.layers.output import Output
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.table import Table
@@ -50,6 +50,8 @@ class Job(Arguments):
 
     def __exit__(self, *error: object) -> None:
         self._delivery.clean_up()
+        # The two refer to each other. Until collected they would hold layers, which crash if they outlive QGIS.
+        del self._delivery
 
     def stage(self, text: str, until: float = WORK_ENDS) -> None:
         """Name the next step, which fills the progress bar up to `until` percent."""
@@ -77,12 +79,19 @@ class Job(Arguments):
         source = self.algorithm.parameterAsSource(self.parameters, name, self.context)
         if source is None:
             raise InputError(self.algorithm.invalidSourceError(self.parameters, name))
-        return self._read(source, only, may_be_empty)
+        given = self._raw(name)
+        is_part = isinstance(given, QgsProcessingFeatureSourceDefinition) and bool(
+            given.selectedFeaturesOnly or given.filterExpression or given.featureLimit >= 0
+        )
+        whole = given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
+        layer = self.algorithm.parameterAsVectorLayer({name: whole}, name, self.context)
+        return _checked(reader.read(source, only, self._still_going, layer, is_part), may_be_empty)
 
     def tables(self, name: str) -> list[Table]:
         """The rows of each layer in a parameter that takes several."""
         layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
-        return [self._read(QgsProcessingFeatureSource(layer, self.context), None, False) for layer in layers]
+        sources = (QgsProcessingFeatureSource(layer, self.context) for layer in layers)
+        return [_checked(reader.read(source, None, self._still_going, layer)) for source, layer in zip(sources, layers)]
 
     def plane(self, table: Table) -> Plane:
         return Plane.around(table, self.context.transformContext())
@@ -120,8 +129,11 @@ class Job(Arguments):
         self.stage("Writing the results", 100)
         return self._delivery.deliver(self.progress)
 
-    def _read(self, source: QgsProcessingFeatureSource, only: Sequence[str] | None, may_be_empty: bool) -> Table:
-        table = located(tables.read(source, only, lambda _: self.progress(0)))
-        if not len(table) and not may_be_empty:
-            raise InputError(f"“{table.name}” has no rows. Check the layer, its filter and its selection.")
-        return table
+    def _still_going(self, fraction: float) -> None:
+        self.progress(0)
+
+
+def _checked(table: Table, may_be_empty: bool = False) -> Table:
+    if not len(table) and not may_be_empty:
+        raise InputError(f"“{table.name}” has no rows. Check the layer, its filter and its selection.")
+    return table

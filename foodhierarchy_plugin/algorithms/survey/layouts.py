@@ -28,7 +28,7 @@ def row_metres(job: Job, survey: Table) -> np.ndarray:
 
 def _distances(job: Job, survey: Table) -> np.ndarray:
     field, unit = job.text("DISTANCE_FIELD"), job.choice("DISTANCE_UNIT")
-    named = headings.metres_per_unit(survey.field_names[survey.index(field)])
+    named = headings.metres_per_unit(survey.name_of(field))
     if named and named != headings.METRES[unit] and job.parameters.get("DISTANCE_UNIT"):
         raise InputError(
             f"{survey.label(field)} names another unit than the chosen “{unit}”. "
@@ -38,7 +38,7 @@ def _distances(job: Job, survey: Table) -> np.ndarray:
 
 
 def _row_per_mode(survey: Table, mode_field: str, minutes_field: str, speed_of: dict[str, float]) -> np.ndarray:
-    minutes = survey.numbers(minutes_field) * modes.minutes_per_unit(minutes_field)
+    minutes = survey.numbers(minutes_field) * modes.minutes_per_unit(survey.name_of(minutes_field))
     speed = np.array(modes.speeds_of_answers(survey.texts(mode_field).tolist(), speed_of, survey.label(mode_field)))
     return np.where((minutes > 0) & np.isnan(speed), -1, minutes * speed)
 

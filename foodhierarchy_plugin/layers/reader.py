@@ -1,0 +1,189 @@
+"""The one reader. QGIS supplies the rows, except that delimited text and spreadsheets are read as people save them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsField,
+    QgsFields,
+    QgsProcessingFeatureSource,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+)
+from qgis.PyQt.QtCore import QMetaType
+
+from foodhierarchy_plugin.core import formulas, sheets, values
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.progress import Progress
+from foodhierarchy_plugin.layers.coordinates import located
+from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table, plain
+
+MOST_TEXT_BYTES = 1_000_000_000
+_DELIMITED_TEXT = "Delimited text file"
+_UNNAMED = re.compile(r"field_?\d+", re.IGNORECASE)
+_SET_ENCODING = (
+    "Save the file as UTF-8 (in Excel, “CSV UTF-8”), or add it to the project and choose its encoding under "
+    "Layer Properties > Source."
+)
+
+
+def read(
+    source: QgsProcessingFeatureSource,
+    only: Sequence[str] | None,
+    progress: Progress,
+    layer: QgsVectorLayer | None = None,
+    is_part: bool = False,
+) -> Table:
+    """Every row of a source, which `is_part` of its layer if a selection or the like narrows it.
+
+    With `only`, other fields may not be fetched and then read as NULL.
+    """
+    table = Table(source.sourceName(), source.fields(), [], source.sourceCrs(), source.wkbType())
+    storage = layer.storageType() if layer else ""
+    if layer and storage == "CSV" and _path(layer).is_file():
+        return located(_delimited(table, source, layer, progress, is_part or bool(layer.subsetString())))
+    if layer and storage in ("XLSX", "ODS") and not layer.isModified():
+        return located(_spreadsheet(table, source, layer, progress))
+    _fetch(table, source, only, progress)
+    if storage in ("ESRI Shapefile", "GeoJSON", "MapInfo File", _DELIMITED_TEXT):
+        _check_decoded(table)
+    return located(_tidied(table, ".csv") if storage == _DELIMITED_TEXT else table)
+
+
+def _fetch(table: Table, source: QgsProcessingFeatureSource, only: Sequence[str] | None, progress: Progress) -> Table:
+    count = source.featureCount()
+    if count > MOST_FEATURES:
+        raise InputError(
+            f"“{table.name}” has {count:,} features, and the limit is {MOST_FEATURES:,}. Clip it to the study region."
+        )
+    request = QgsFeatureRequest()
+    # A plain table may turn out to need its coordinate columns.
+    if only is not None and table.wkb_type != Qgis.WkbType.NoGeometry:
+        request.setSubsetOfAttributes([table.index(field) for field in only if table.has(field)])
+    # Invalid polygons are repaired where they are used, so that no row is dropped.
+    for feature in source.getFeatures(request, Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks):
+        table.features.append(feature)
+        if not len(table.features) & 0x1FFF:
+            progress(len(table.features) / max(count, len(table.features)))
+    return table
+
+
+def _delimited(
+    table: Table, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, progress: Progress, is_part: bool
+) -> Table:
+    """GDAL takes the separator and the header from the first line, so a title or a comma there misleads it."""
+    text = _decoded(_path(layer), layer.dataProvider().encoding(), table.name)
+    separator = sheets.separator(text)
+    rows = sheets.records(text, separator, table.name)
+    sheet = sheets.locate(rows)
+    sheets.check_widths(rows, sheet, table.name)
+    table.point_may_group = separator == ";"
+    typed = any(field.type() != QMetaType.Type.QString for field in table.fields)
+    if typed or layer.isSpatial() or layer.isModified() or _has_added_fields(layer):
+        return _tidied(_fetch(table, source, None, progress), ".csv")
+    if is_part:
+        # GDAL numbers the lines that are not blank from 1, after the first if it takes that for a header.
+        first = len(rows) - _unfiltered(layer).featureCount()
+        if first not in (0, 1):
+            raise InputError(f"QGIS misreads “{table.name}”. Clear its selection and filter, or save it anew.")
+        chosen = {feature.id() - 1 + first for feature in _fetch(table, source, None, progress).features}
+        sheet = sheet._replace(body=[index for index in sheet.body if index in chosen])
+    return _rebuilt(table, rows, sheet, ".csv", progress)
+
+
+def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, progress: Progress) -> Table:
+    """GDAL looks for a header only in the first row, and only if the row below holds a number."""
+    suffix = f".{layer.storageType().lower()}"
+    _fetch(table, source, None, progress)
+    whole = _unfiltered(layer)
+    features = list(whole.getFeatures())
+    first_row = [None if _UNNAMED.fullmatch(name) else name for name in whole.fields().names()]
+    rows = [first_row, *([plain(cell) for cell in feature.attributes()] for feature in features)]
+    sheet = sheets.locate(rows)
+    if sheet.header == 0:
+        return _tidied(table, suffix)
+    chosen = {feature.id() for feature in table.features}
+    sheet = sheet._replace(body=[index for index in sheet.body if features[index - 1].id() in chosen])
+    return _rebuilt(table, rows, sheet, suffix, progress)
+
+
+def _rebuilt(table: Table, rows: Sequence[sheets.Row], sheet: sheets.Sheet, suffix: str, progress: Progress) -> Table:
+    """The table with the sheet's own columns, as text."""
+    if len(sheet.body) > MOST_FEATURES:
+        raise InputError(f"“{table.name}” has more than {MOST_FEATURES:,} rows. Keep those of the study region.")
+    columns = [column for column, name in enumerate(sheet.names) if name]
+    fields, features = QgsFields(), []
+    for column in columns:
+        fields.append(QgsField(formulas.restored(sheet.names[column], suffix), QMetaType.Type.QString))
+    for number, index in enumerate(sheet.body):
+        row, feature = rows[index], QgsFeature(fields, index)
+        cells = (row[column] if column < len(row) else None for column in columns)
+        feature.setAttributes([_text(cell, suffix) for cell in cells])
+        features.append(feature)
+        if not number & 0x1FFF:
+            progress(number / len(sheet.body))
+    same_columns = len(table.field_names) == len(sheet.names)
+    shown_as = dict(zip(table.field_names, sheet.names)) if same_columns else {}
+    return replace(table, fields=fields, features=features, shown_as=shown_as)
+
+
+def _text(cell: Any, suffix: str) -> str | None:
+    return (formulas.restored(cell, suffix) or None) if isinstance(cell, str) else values.text(cell)
+
+
+def _tidied(table: Table, suffix: str) -> Table:
+    """Without empty rows, and with text as it was before our writer guarded it."""
+    kept = []
+    for feature in table.features:
+        cells = list(map(plain, feature.attributes()))
+        if feature.hasGeometry() or any(map(values.text, cells)):
+            kept.append(feature)
+        for index, cell in enumerate(cells):
+            if (restored := formulas.restored(cell, suffix)) is not cell:
+                feature.setAttribute(index, restored)
+    return replace(table, features=kept)
+
+
+def _decoded(path: Path, encoding: str, name: str) -> str:
+    if path.stat().st_size > MOST_TEXT_BYTES:
+        raise InputError(f"“{name}” is larger than {MOST_TEXT_BYTES // 10**9} GB. Keep the rows of the study region.")
+    try:
+        return path.read_text(None if encoding == "System" else encoding or "UTF-8").removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(f"“{name}” is not text in the encoding {encoding} ({error}). {_SET_ENCODING}") from None
+
+
+def _check_decoded(table: Table) -> None:
+    """QGIS puts the replacement character wherever bytes do not fit a layer's encoding."""
+    texts = [field.name() for field in table.fields if field.type() == QMetaType.Type.QString]
+    for field in table.field_names:
+        cells = [field, *(table.cells(field) if field in texts else [])]
+        if damaged := [cell.replace("\ufffd", "?") for cell in cells if isinstance(cell, str) and "\ufffd" in cell]:
+            raise InputError(
+                f"“{table.name}” has text that does not fit its encoding: {examples(damaged)}. {_SET_ENCODING}"
+            )
+
+
+def _has_added_fields(layer: QgsVectorLayer) -> bool:
+    return layer.fields().count() > layer.dataProvider().fields().count()
+
+
+def _parts(layer: QgsVectorLayer) -> dict[str, Any]:
+    return QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+
+
+def _path(layer: QgsVectorLayer) -> Path:
+    return Path(_parts(layer)["path"])
+
+
+def _unfiltered(layer: QgsVectorLayer) -> QgsVectorLayer:
+    uri = QgsProviderRegistry.instance().encodeUri("ogr", {**_parts(layer), "subset": ""})
+    return QgsVectorLayer(uri, "", "ogr", QgsVectorLayer.LayerOptions(loadDefaultStyle=False))
