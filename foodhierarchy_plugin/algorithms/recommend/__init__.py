@@ -1,0 +1,1 @@
+"""What the three algorithms of the recommendation share."""

@@ -1,0 +1,98 @@
+"""The sites and outlets of one recommendation, read into what the worker takes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from qgis.core import Qgis
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.recommend import columns, inputs
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.names import fold
+from foodhierarchy_plugin.core.recommend import businesses, fields
+from foodhierarchy_plugin.layers import polygons
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
+
+MOST_OUTLETS = 50_000
+MOST_PAIRS = 30_000_000
+
+
+class Case:
+    def __init__(self, job: Job) -> None:
+        self.method = job.choice("METHOD")
+        self.sites, outlets = job.table("INPUT"), job.table("OUTLETS")
+        field = job.text("BUSINESS_FIELD")
+        self.spellings = businesses.Names.of(outlets.cells(field))
+        if not self.spellings.labels:
+            raise InputError(f"{outlets.label(field)} is empty. Choose the field that names each outlet's business.")
+        businesses.check_count(len(self.spellings.labels), outlets.label(field))
+        self.names = sorted(self.spellings.labels, key=fold)
+        named = np.flatnonzero(self.spellings.codes >= 0)
+        if len(named) < len(outlets):
+            job.warn(f"Left out {words.counted(len(outlets) - len(named), 'outlet')} with no business.")
+        self.outlet_ids = _ids(outlets, job.text("OUTLET_ID_FIELD"))[named]
+        self.site_ids = _ids(self.sites, job.text("ID_FIELD"))
+        self.business = np.array([self.names.index(name) for name in self.spellings.labels])[
+            self.spellings.codes[named]
+        ]
+        outlets = outlets.take(named)
+        _check_size(self.sites, outlets, len(self.names))
+
+        compared = columns.chosen(job, self.method, self.sites, outlets, field)
+        self.aliases = {name: outlets.fields.field(name).displayName() for name in compared}
+        weights = fields.parse_weights(job.text("WEIGHTS"), self.aliases)
+        site_columns, outlet_columns = columns.read(compared, self.sites, outlets)
+
+        # Spacing needs the places of both layers.
+        placed = all(table.wkb_type != Qgis.WkbType.NoGeometry for table in (self.sites, outlets))
+        site_xy, outlet_xy = (np.full((len(table), 2), np.nan) for table in (self.sites, outlets))
+        self.excluded = np.zeros(len(self.sites), bool)
+        if placed or job.given("EXCLUDE"):
+            plane = job.plane(outlets if placed else self.sites)
+            site_xy, outlet_xy = plane.points(self.sites), plane.points(outlets) if placed else outlet_xy
+            if job.given("EXCLUDE"):
+                areas = plane.geometries(job.table("EXCLUDE", [], may_be_empty=True))
+                self.excluded = polygons.first_containing(areas, site_xy) >= 0
+        self.around = _around(self.sites)
+        self.known: dict[str, Any] = {
+            "method": self.method,
+            "outlets": {"columns": outlet_columns, "xy": outlet_xy, "around": _around(outlets)},
+            "business": self.business,
+            "names": self.names,
+            "options": inputs.options(job, weights),
+        }
+        self.asked = {"sites": {"columns": site_columns, "xy": site_xy}, "metres": self._profiled_metres()}
+
+    def _profiled_metres(self) -> np.ndarray | None:
+        """A profile's distances are better than the outlets' own: they count new outlets, and no former tenant."""
+        names = [fields.field_name(fields.OUTLET_DISTANCE, name) for name in self.names]
+        if len(set(names)) < len(names) or not all(map(self.sites.has, names)):
+            return None
+        return np.column_stack([self.sites.numbers(name) for name in names])
+
+
+def _around(table: Table) -> np.ndarray | None:
+    return table.numbers(fields.AROUND) if table.has(fields.AROUND) else None
+
+
+def _ids(table: Table, field: str) -> np.ndarray:
+    field = field or next(filter(table.has, ("id", "fid")), "")
+    if not field:
+        return np.arange(len(table)) + 1
+    cells = table.cells(field)
+    return np.array(cells) if all(type(cell) is int for cell in cells) else table.texts(field)
+
+
+def _check_size(sites: Table, outlets: Table, business_count: int) -> None:
+    if len(outlets) > MOST_OUTLETS:
+        raise InputError(
+            f"“{outlets.name}” has {len(outlets):,} outlets, and the limit is {MOST_OUTLETS:,}. Keep fewer businesses."
+        )
+    if len(sites) * business_count > MOST_PAIRS:
+        raise InputError(
+            f"“{sites.name}” has {len(sites):,} sites, and the limit with {business_count} businesses is "
+            f"{MOST_PAIRS // business_count:,}. Use a coarser grid, or fewer businesses."
+        )

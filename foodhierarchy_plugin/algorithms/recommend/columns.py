@@ -1,0 +1,62 @@
+"""Which fields of the sites and the outlets are compared, and their values."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.names import fold
+from foodhierarchy_plugin.core.recommend import fields
+from foodhierarchy_plugin.layers.table import Table
+
+
+def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: str) -> list[str]:
+    if job.given("FIELDS"):
+        names = [outlets.field_names[outlets.index(name)] for name in job.texts("FIELDS")]
+        names = [name for name in dict.fromkeys(names) if outlets.index(name) != outlets.index(business_field)]
+        fair = fields.read_by(method, names) if method == fields.AUTO else names
+        if fair and len(fair) < len(names):
+            left_out = examples(name for name in names if name not in fair)
+            job.info(f"auto leaves out {left_out}, which were made with every outlet's business known.")
+        names = fair or names
+    elif outlets.has(fields.AROUND):
+        if not sites.has(fields.AROUND):
+            raise InputError(f"“{sites.name}” has no profile. Give it to “Profile outlets and sites” as the sites.")
+        profile = outlets.field_names[outlets.index(fields.AROUND) :]
+        names = fields.read_by(method, [name for name in profile if name != business_field])
+        if lacking := [name for name in names if not sites.has(name)]:
+            job.warn(f"The sites lack the outlets' fields {examples(lacking)}. Make both profiles in one run.")
+        names = list(filter(sites.has, names))
+    else:
+        names = [name for name in outlets.field_names if sites.has(name) and _describes(outlets, name, business_field)]
+    if not names:
+        raise InputError(
+            f"“{sites.name}” and “{outlets.name}” share no field that {method} can compare. "
+            "Make both with “Profile outlets and sites”, with a wider radius if need be, or choose the fields."
+        )
+    job.info(f"Comparing {examples(names, 12)}.")
+    return names
+
+
+def read(names: list[str], sites: Table, outlets: Table) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """The columns of each table. A column is text in both if it is text in either."""
+    of_sites, of_outlets = {}, {}
+    for name in names:
+        label = f"{outlets.label(name)} or of “{sites.name}”"
+        column = values.inferred(outlets.cells(name) + sites.cells(name), label)
+        if column.dtype == object:
+            column = np.array([cell and cell.casefold() for cell in column], dtype=object)
+        of_outlets[name], of_sites[name] = column[: len(outlets)], column[len(outlets) :]
+    return of_sites, of_outlets
+
+
+def _describes(outlets: Table, name: str, business_field: str) -> bool:
+    """False for ids, earlier results, and any field that spells the business."""
+    if fields.is_identifier(name) or name.casefold() in (business_field.casefold(), *fields.WRITTEN):
+        return False
+    if outlets.fields.field(name).isNumeric():
+        return True
+    pairs = zip(outlets.texts(name), outlets.texts(business_field))
+    return sum(fold(cell) == fold(business) for cell, business in pairs) < len(outlets) / 2

@@ -1,0 +1,108 @@
+"""The worker's advice as layers, and as counts for the log and the report."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.recommend.case import Case
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.output import Output, new_rows
+from foodhierarchy_plugin.layers.table import MOST_FEATURES
+from foodhierarchy_plugin.reports.recommendation_findings import POOR_FIT, Tally
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.core.recommend.advice import Advice
+
+_ALIASES = {
+    "business": "Business",
+    "dissim": "Dissimilarity (lower is better)",
+    "runner_up": "Runner-up",
+    "margin": "Margin over the runner-up",
+    "similar": "Most similar outlet",
+    "fit": "Fit among the business's outlets (percentile)",
+    "own_m": "Metres to the business's nearest outlet",
+    "decided_by": "Columns that decided",
+    "reason": "Why there is no recommendation",
+    "site": "Site",
+    "rank": "Rank of the business at this site",
+    "site_rank": "Rank of the site for this business",
+}
+
+
+class Results:
+    def __init__(self, job: Job, case: Case, advice: Advice) -> None:
+        self._job, self._case, self._advice = job, case, advice
+        self._names = np.array(case.names, dtype=object)
+        self._reasons = np.full(len(case.sites), None, object)
+        self._reasons[advice["unlike_all"]] = "nothing in common with any outlet"
+        if case.around is not None:
+            self._reasons[case.around < job.integer("MIN_AROUND")] = "too few places around it"
+            self._reasons[np.isnan(case.around)] = "no location"
+        self._reasons[case.excluded] = "in an excluded area"
+        self._answered = np.array([reason is None for reason in self._reasons])
+        self._best = (np.arange(len(case.sites)), advice["order"][:, 0])
+
+    def by_site(self) -> Output:
+        advice, best = self._advice, self._best
+        second = (best[0], advice["order"][:, min(1, len(self._names) - 1)])
+        margin = advice["dissim"][second] - advice["dissim"][best] if len(self._names) > 1 else best[0] * np.nan
+        explanations = np.array([text or None for text in advice["explanations"]], dtype=object)
+        columns = {
+            "business": self._names[best[1]],
+            "dissim": advice["dissim"][best],
+            "runner_up": np.where(np.isnan(margin), np.array(None), self._names[second[1]]),
+            "margin": margin,
+            "similar": self._case.outlet_ids[advice["similar"][best]],
+            "fit": advice["fit"][best].round(1),
+            "own_m": advice["metres"][best].round(2),
+            "decided_by": explanations[advice["explanation"]],
+        }
+        shown = {name: np.ma.masked_array(column, ~self._answered) for name, column in columns.items()}
+        style = styles.categories("business", sorted(self._case.names), "No recommendation")
+        return Output(self._case.sites, {**shown, "reason": self._reasons}, _ALIASES, style)
+
+    def ranking(self) -> Output:
+        advice, sites = self._advice, self._case.sites
+        rows = np.flatnonzero(self._answered)
+        site_rank = np.zeros(advice["order"].shape, int)
+        site_rank[rows] = np.lexsort((-advice["fit"][rows].T, advice["dissim"][rows].T)).argsort(axis=1).T + 1
+        site, rank = np.repeat(rows, len(self._names)), np.tile(np.arange(len(self._names)), len(rows))
+        pair = (site, advice["order"][site, rank])
+        style = None
+        if only := self._job.text("RANKING_BUSINESS").strip():
+            spellings = self._case.spellings
+            name = spellings.labels[spellings.code_of(only, spellings.codes, "The layer of outlets")]
+            kept = pair[1] == self._case.names.index(name)
+            pair, rank = (site[kept], pair[1][kept]), rank[kept]
+            style = styles.graduated("dissim", advice["dissim"][pair])
+        if len(rank) > MOST_FEATURES:
+            raise InputError(
+                f"The ranking would have {len(rank):,} rows, and the limit is {MOST_FEATURES:,}. "
+                "Rank the sites for only one business."
+            )
+        columns = {
+            "site": self._case.site_ids[pair[0]],
+            "business": self._names[pair[1]],
+            "rank": rank + 1,
+            "site_rank": site_rank[pair],
+            "dissim": advice["dissim"][pair],
+            "fit": advice["fit"][pair].round(1),
+            "own_m": advice["metres"][pair].round(2),
+        }
+        shapes = new_rows(sites.geometries(), sites.wkb_type, sites.crs)
+        return Output(shapes.take(pair[0].tolist()), columns, _ALIASES, style)
+
+    def tally(self) -> Tally:
+        business, fit = self._best[1][self._answered], self._advice["fit"][self._best][self._answered]
+        return Tally(
+            names=self._case.names,
+            outlets=np.bincount(self._case.business).tolist(),
+            sites=np.bincount(business, minlength=len(self._names)).tolist(),
+            poor=np.bincount(business[fit < POOR_FIT], minlength=len(self._names)).tolist(),
+            reasons=dict(Counter(filter(None, self._reasons)).most_common()),
+        )

@@ -1,0 +1,53 @@
+"""The candidate sites: the user's points or polygons, or a grid."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from qgis.core import Qgis
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.recommend.inputs import Inputs
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers import grid, polygons
+from foodhierarchy_plugin.layers.table import Table
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.core.recommend.profiles import Sites
+
+LARGEST_UNIT_M2 = 1000
+"""A larger polygon is a district or a cell, whose shops are its neighbours and not its tenants."""
+
+
+def read(job: Job, inputs: Inputs) -> tuple[Table, Sites] | None:
+    if job.given("SITES"):
+        table = job.table("SITES")
+        xy = inputs.plane.points(table)
+        field = job.text("TENANT_FIELD") or job.text("NAME_FIELD")
+        names = table.cells(field) if job.given("TENANT_FIELD") or table.has(field) else None
+        return table, {"xy": xy, "tenant_names": names, "tenant_reach": _tenant_reach(table, xy, inputs)}
+    if not (size := job.number("CELL_SIZE")):
+        return None
+    if job.given("STUDY_AREA"):
+        area = job.table("STUDY_AREA", [])
+        xy = grid.centres_in(inputs.plane.geometries(area), size)
+        if not len(xy):
+            raise InputError(f"No cell of {size:g} m has its centre in “{area.name}”. Use smaller cells.")
+    else:
+        xy = grid.centres_over(inputs.source["pois"]["xy"], size)
+    cells = grid.cells(xy, size, inputs.plane, inputs.crs)
+    return cells, {"xy": xy, "tenant_names": None, "tenant_reach": np.zeros(len(xy))}
+
+
+def _tenant_reach(table: Table, xy: np.ndarray, inputs: Inputs) -> np.ndarray:
+    unit_m = inputs.source["unit_m"]
+    if table.geometry_type != Qgis.GeometryType.Polygon or not unit_m:
+        return np.full(len(xy), unit_m)
+    shapes = inputs.plane.geometries(table)
+    units = np.flatnonzero([0 < shape.area() <= LARGEST_UNIT_M2 for shape in shapes])
+    pois = inputs.source["pois"]["xy"]
+    inside, unit = polygons.containing([shapes[row] for row in units], pois)
+    reach = np.zeros(len(xy))
+    np.maximum.at(reach, units[unit], np.hypot(*(pois[inside] - xy[units[unit]]).T) + 0.01)
+    return reach

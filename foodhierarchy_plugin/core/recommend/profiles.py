@@ -1,0 +1,166 @@
+"""What surrounds a place, as columns: Algorithms 1 and 2 of Ting et al., and the wider context that `auto` reads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+from scipy import sparse
+
+from foodhierarchy_plugin.core.progress import Progress, part, silent
+from foodhierarchy_plugin.core.recommend import fields, spacing
+from foodhierarchy_plugin.core.recommend.businesses import Names
+from foodhierarchy_plugin.core.recommend.counting import Strips
+from foodhierarchy_plugin.core.recommend.places import Outlets, Places, Source, positions
+
+_COMMON_NAMES = 12
+MOST_POINT_TYPES = 40
+
+
+class Settings(TypedDict):
+    radius: float
+    top_count: int
+    category_count: int
+
+
+class Profile(TypedDict):
+    columns: dict[str, np.ndarray]
+    aliases: dict[str, str]
+
+
+class Sites(TypedDict):
+    xy: np.ndarray
+    tenant_names: list[Any] | None
+    tenant_reach: np.ndarray
+
+
+class Profiles(TypedDict):
+    businesses: list[str]
+    rows: np.ndarray
+    business: np.ndarray
+    outlets: Profile
+    sites: Profile | None
+    tenants: np.ndarray
+    """The name of each site's former tenant, or None."""
+    shared_addresses: int
+    unused: int
+    variants: list[str]
+    lists: list[list[tuple[str, int]]]
+    """For each business, the names most often found near it, and how often."""
+
+
+class Profiler:
+    """Chooses the columns from the outlets that are `known`. The others lose their name and category."""
+
+    def __init__(self, places: Places, strips: Strips, outlets: Outlets, known: np.ndarray, settings: Settings) -> None:
+        self._places, self._strips = places, strips
+        self._radii = [settings["radius"] * factor for factor in fields.RADIUS_FACTORS]
+        self._names = places.names.codes.copy()
+        self._names[outlets.points[~known]] = -1
+        # The category of an outlet would tell its business, so these businesses stay out of the context.
+        studied = np.isin(places.names.codes, outlets.codes)
+        self._categories = np.where(studied, -1, places.categories.codes)
+
+        points = outlets.points[known]
+        rows, near, _ = places.pairs(places.xy[points], settings["radius"])
+        others = ~np.asarray(places.selves(points)[rows, near]).ravel()
+        business, near = outlets.business[known][rows[others]], near[others]
+        self.found = [self._names[near[business == code]] for code in range(len(outlets.codes))]
+        self.lists = [places.names.commonest(names, settings["top_count"]) for names in self.found]
+        self._listed = sorted({code for names in self.lists for code in names}, key=places.names.keys.__getitem__)
+        # These two are pooled over the businesses, so they favour no labelling of the outlets.
+        self._common_names = places.names.commonest(self._names[near[~studied[near]]], _COMMON_NAMES)
+        wider = places.pairs(places.xy[points], self._radii[1])[1]
+        self._common_categories = places.categories.commonest(self._categories[wider], settings["category_count"])
+
+    def profile(self, xy: np.ndarray, left_out: sparse.csr_matrix, progress: Progress = silent) -> Profile:
+        names, categories, radii = self._places.names, self._places.categories, self._radii
+        result = Profile(columns={}, aliases={})
+
+        def count(kinds: np.ndarray, number: int, radii: Sequence[float], start: float, end: float) -> Any:
+            return self._strips.count(xy, kinds, number, radii, left_out, part(progress, start, end))
+
+        kinds = positions(self._categories, self._common_categories)
+        rest = len(self._common_categories)
+        by_category = count(np.where(kinds < 0, rest, kinds), rest + 1, radii, 0, 0.7)[0]
+        for ring in sorted(range(len(radii)), key=lambda ring: fields.TOTALS[ring] != fields.AROUND):
+            result["columns"][fields.TOTALS[ring]] = by_category[:, ring].sum(axis=1)
+            result["aliases"][fields.TOTALS[ring]] = f"Places within {radii[ring]:g} m"
+
+        nearby = count(positions(self._names, self._listed), len(self._listed), radii[:1], 0.7, 0.8)[0]
+        _add(result, fields.NEIGHBOUR, names, self._listed, "{}", nearby[:, 0] > 0)
+        for ring, prefix in enumerate(fields.CATEGORY_PREFIXES):
+            alias = f"{{}} within {radii[ring]:g} m"
+            _add(result, prefix, categories, self._common_categories, alias, by_category[:, ring])
+        common = self._common_names
+        metres = count(positions(self._names, common), len(common), radii[-1:], 0.8, 1)[1]
+        _add(result, fields.NAME_DISTANCE, names, common, "Metres to {}", metres.round().astype(np.int32))
+        return result
+
+
+def build_profiles(
+    source: Source, wanted: Sequence[str], settings: Settings, sites: Sites | None, progress: Progress = silent
+) -> Profiles:
+    places = Places(source, wanted)
+    outlets = places.outlets(wanted)
+    progress(0.3)
+    known = np.ones(len(outlets.rows), bool)
+    profiler = Profiler(places, Strips(places.xy, settings["radius"]), outlets, known, settings)
+    # Outlets too new to learn from still take up their spot.
+    rivals = positions(places.names.codes, outlets.codes)
+
+    def profile(xy: np.ndarray, left_out: sparse.csr_matrix, progress: Progress = silent) -> Profile:
+        result = profiler.profile(xy, left_out, progress)
+        metres = spacing.metres_to(xy, places.xy, rivals, len(outlets.codes), left_out).round(2)
+        _add(result, fields.OUTLET_DISTANCE, places.names, outlets.codes, "Metres to the nearest other {}", metres)
+        return result
+
+    labels = places.names.labels
+    result = Profiles(
+        businesses=[labels[code] for code in outlets.codes],
+        rows=outlets.rows,
+        business=outlets.business,
+        outlets=profile(places.xy[outlets.points], places.selves(outlets.points)),
+        sites=None,
+        tenants=np.empty(0, object),
+        shared_addresses=0,
+        unused=places.unused(outlets),
+        variants=[labels[code] for code in places.names.variants(outlets.codes)],
+        lists=[
+            [(labels[code], int((found == code).sum())) for code in codes]
+            for codes, found in zip(profiler.lists, profiler.found)
+        ],
+    )
+    if sites:
+        tenants = places.tenants(sites["xy"], sites["tenant_names"], sites["tenant_reach"])
+        result["sites"] = profile(sites["xy"], tenants, part(progress, 0.4, 1))
+        result["tenants"] = np.full(len(sites["xy"]), None, object)
+        for row in np.flatnonzero(tenants.getnnz(axis=1)).tolist():
+            codes = set(places.names.codes[tenants.indices[tenants.indptr[row] : tenants.indptr[row + 1]]].tolist())
+            result["tenants"][row] = ", ".join(sorted(labels[code] if code >= 0 else "unnamed" for code in codes)[:3])
+            result["shared_addresses"] += len(codes) > 1
+    return result
+
+
+def count_points(xy: np.ndarray, layers: Sequence[tuple[str, np.ndarray, list[Any]]], radius: float) -> Profile:
+    """For each layer (its name, points and types), the points of each of its commonest types near each place."""
+    titles, columns = [], []
+    for layer, points, cells in layers:
+        types = Names.of(cells)
+        common = types.commonest(types.codes, MOST_POINT_TYPES)
+        kinds = positions(types.codes, common)
+        labels = [types.labels[code] for code in common] + ["other" if common else "points"] * bool((kinds < 0).any())
+        counts = Strips(points, radius).count(xy, np.where(kinds < 0, len(common), kinds), len(labels), [radius])[0]
+        titles += [(label, layer) for label in labels]
+        columns += list(counts[:, 0].T)
+    names = fields.distinct_field_names(fields.POINT_COUNT, [label for label, _ in titles])
+    aliases = [f"{label} ({layer}) within {radius:g} m" for label, layer in titles]
+    return Profile(columns=dict(zip(names, columns)), aliases=dict(zip(names, aliases)))
+
+
+def _add(profile: Profile, prefix: str, names: Names, codes: Sequence[int], alias: str, values: np.ndarray) -> None:
+    labels = [names.labels[code] for code in codes]
+    for field, label, column in zip(fields.distinct_field_names(prefix, labels), labels, values.T):
+        profile["columns"][field] = column
+        profile["aliases"][field] = alias.format(label)

@@ -1,0 +1,127 @@
+"""A site's distance to each business: one-Min, retail-Average and cluster-Mean (Algorithms 3 to 5 of Ting et al.)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+from foodhierarchy_plugin.core.progress import Progress, silent
+from foodhierarchy_plugin.core.recommend.distances import BLOCK, Space
+from foodhierarchy_plugin.core.threads import in_threads, slices
+
+_MEDOIDS_AMONG = 800
+_EXPLAINED_BY = 32
+_DIGITS = 11
+
+
+@dataclass
+class Comparison:
+    """By (site, business), with NaN where nothing could be compared."""
+
+    least: np.ndarray
+    mean: np.ndarray
+    to_centres: np.ndarray
+    nearest: np.ndarray
+    """The most similar outlet."""
+
+    def scores(self, method: str) -> np.ndarray:
+        return {"one_min": self.least, "retail_average": self.mean, "cluster_mean": self.to_centres}[method]
+
+
+class Similarity:
+    """The outlets of `space` are sorted by business, and each business has at least one."""
+
+    def __init__(self, space: Space, business: np.ndarray) -> None:
+        self.space = space
+        self._starts = np.append(0, np.bincount(business).cumsum())
+        self._members = [np.arange(start, end) for start, end in zip(self._starts, self._starts[1:])]
+
+    def compare(self, rows: np.ndarray, with_centres: bool, progress: Progress = silent) -> Comparison:
+        shape = (len(rows), len(self._members))
+        least, mean, to_centres = (np.full(shape, np.nan) for _ in range(3))
+        nearest = np.zeros(shape, np.int64)
+        centres = self.centres if with_centres else None
+
+        def work(part: slice) -> None:
+            for start in range(part.start, part.stop, BLOCK):
+                block = slice(start, min(start + BLOCK, part.stop))
+                distances = self.space.distances(rows[block])
+                _reduce(distances, self._starts, least[block], mean[block], nearest[block])
+                if centres is not None:
+                    pair = distances[:, centres]
+                    to_centres[block] = (np.fmin.reduce(pair, axis=2) + np.fmax.reduce(pair, axis=2)) / 2
+            progress(part.stop / len(rows))
+
+        in_threads(work, slices(len(rows), 16 * BLOCK))
+        # Rounded, so that a tie stays a tie whatever the order of summation.
+        return Comparison(least.round(_DIGITS), mean.round(_DIGITS), to_centres.round(_DIGITS), nearest)
+
+    @cached_property
+    def centres(self) -> np.ndarray:
+        """Each business's two medoids, from a search of all pairs."""
+        pairs = []
+        for members in self._members:
+            among = _spread(members, _MEDOIDS_AMONG)
+            distances = self._between(among, among)
+            distances[np.isnan(distances)] = 1 if self.space.bounded else np.fmax.reduce(distances, None, initial=0)
+            np.fill_diagonal(distances, 0)
+            costs = np.full(distances.shape, np.inf)
+            for first in range(len(among) - 1):
+                costs[first, first + 1 :] = np.minimum(distances[first], distances[first + 1 :]).sum(axis=1)
+            pairs.append(among[list(np.unravel_index(costs.round(_DIGITS - 2).argmin(), costs.shape))])
+        return np.array(pairs)
+
+    def fit(self, least: np.ndarray) -> np.ndarray:
+        """The percentage of a business's outlets that are no closer to their most similar sibling than the site is."""
+        result = np.full(least.shape, np.nan)
+        for code, members in enumerate(self._members):
+            siblings = []
+            for block in slices(len(members), 4 * BLOCK):
+                distances = self._between(members[block], members)
+                np.fill_diagonal(distances[:, block], np.nan)
+                siblings.append(np.fmin.reduce(distances, axis=1))
+            usual = np.sort(np.concatenate(siblings).round(_DIGITS))
+            usual = usual[~np.isnan(usual)]
+            if len(usual):
+                result[:, code] = 100 * (1 - usual.searchsorted(least[:, code]) / len(usual))
+        return np.where(np.isnan(least), np.nan, result)
+
+    def shares(self, method: str, rows: np.ndarray, nearest: np.ndarray, business: np.ndarray) -> np.ndarray:
+        """Each column's part in the distance from each row to the business given for it."""
+        if method == "one_min":
+            return self.space.shares(rows, np.take_along_axis(nearest, business[:, None], axis=1))
+        return self.space.shares(rows, (self.centres if method == "cluster_mean" else self._samples)[business])
+
+    @cached_property
+    def _samples(self) -> np.ndarray:
+        samples = [_spread(members, _EXPLAINED_BY) for members in self._members]
+        return np.array([np.pad(sample, (0, _EXPLAINED_BY - len(sample)), constant_values=-1) for sample in samples])
+
+    def _between(self, outlets: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return self.space.distances(self.space.outlets[outlets])[:, others]
+
+
+def _spread(members: np.ndarray, most: int) -> np.ndarray:
+    return members[np.linspace(0, len(members) - 1, min(most, len(members))).round().astype(int)]
+
+
+@njit(cache=True, nogil=True)
+def _reduce(
+    distances: np.ndarray, starts: np.ndarray, least: np.ndarray, mean: np.ndarray, nearest: np.ndarray
+) -> None:
+    for row in range(len(distances)):
+        for business in range(len(starts) - 1):
+            best, total, count = np.inf, 0.0, 0
+            for outlet in range(starts[business], starts[business + 1]):
+                distance = distances[row, outlet]
+                if distance == distance:
+                    total += distance
+                    count += 1
+                    if distance < best:
+                        best = distance
+                        nearest[row, business] = outlet
+            if count:
+                least[row, business], mean[row, business] = best, total / count
