@@ -65,7 +65,7 @@ class ImportOsm(Algorithm):
                     "SMALLEST_PIECE",
                     "Smallest cut-off piece of network to keep (m)",
                     "A place tied to a scrap of road that leads nowhere would seem to reach nothing, so pieces with "
-                    "less road than this are left out. 0 keeps every road.",
+                    "less street than this, paths and service roads aside, are left out. 0 keeps every road.",
                     2000,
                 )
             ),

@@ -94,6 +94,7 @@ def test_scraps_and_one_way_traps_go_but_islands_and_squares_stay(tmp_path):
     osm.way([(0, 0), (0, 400)], "highway=residential,oneway=yes,name=bridge a")
     osm.way([(0, 400), (0, 900)], "highway=residential,oneway=yes,name=bridge b")
     osm.way([(50, 50), (90, 50)], "highway=residential,name=scrap")
+    osm.way([(0, 20), (2900, 20)], "highway=path,name=golf course")
     osm.way([(3000, 0), (3000, -99)], "highway=service,oneway=yes,name=trap")
     osm.square(3000, 0, 40, "highway=pedestrian,area=yes,name=square")
     osm.way([(3040, 40), (3100, 40)], "highway=footway,name=beyond")

@@ -47,6 +47,11 @@ def is_open(tags: Tags, *keys: str) -> bool | None:
     return None
 
 
+def is_street(tags: Tags) -> bool:
+    """A public road, unlike the paths of a park or the lanes of a car park."""
+    return tags["highway"] in _USUAL_KMH and tags["highway"] != "service"
+
+
 def walkable(tags: Tags) -> bool:
     highway, on_foot = tags["highway"], is_open(tags, "foot")
     if highway not in _WALKABLE | _MOTORWAYS | _LANES:

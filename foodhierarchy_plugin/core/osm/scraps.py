@@ -8,8 +8,10 @@ from scipy.sparse import coo_matrix, csgraph
 _METRES_PER_DEGREE = 111_195
 
 
-def joined_up(degrees: np.ndarray, vertex_counts: np.ndarray, directions: np.ndarray, smallest_m: float) -> np.ndarray:
-    """Which lines lie on a trip that starts and ends in pieces of network with at least `smallest_m` of road.
+def joined_up(
+    degrees: np.ndarray, vertex_counts: np.ndarray, directions: np.ndarray, streets: np.ndarray, smallest_m: float
+) -> np.ndarray:
+    """Which lines lie on a trip that starts and ends in pieces of network with at least `smallest_m` of `streets`.
 
     A piece is a part in which every point can be reached from every other. The largest always counts.
     """
@@ -28,8 +30,9 @@ def joined_up(degrees: np.ndarray, vertex_counts: np.ndarray, directions: np.nda
 
     piece = pieces(arcs)
     start, end = piece[segments].T
-    sizes = np.bincount(start, lengths * (start == end), minlength=hub + 1)
-    large = np.flatnonzero(sizes[piece[:hub]] >= min(smallest_m, sizes.max()))
+    within = lengths * (start == end)
+    street_m = np.bincount(start, within * streets[line], minlength=hub + 1)
+    large = np.flatnonzero((street_m[piece[:hub]] >= smallest_m) | (piece[:hub] == np.bincount(start, within).argmax()))
     # With all large pieces tied to one hub, the one-way roads between them join the hub's piece too.
     spokes = np.column_stack([large, np.full(len(large), hub)])
     piece = pieces(np.vstack([arcs, spokes, spokes[:, ::-1]]))

@@ -40,7 +40,8 @@ def usable_roads(extract: Extract, by_car: bool) -> list[Road]:
 def as_arrays(network: list[Road]) -> dict[str, np.ndarray]:
     degrees, vertex_counts = line_vertices([road.line for road in network])
     directions = np.array([road.direction for road in network])
-    return {"degrees": degrees, "vertex_counts": vertex_counts, "directions": directions}
+    streets = np.array([roads.is_street(road.way.tags) for road in network])
+    return {"degrees": degrees, "vertex_counts": vertex_counts, "directions": directions, "streets": streets}
 
 
 def road_layer(network: list[Road]) -> Output:
