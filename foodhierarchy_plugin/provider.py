@@ -5,11 +5,12 @@ from __future__ import annotations
 import importlib
 import pkgutil
 
-from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about, algorithms
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm
+from foodhierarchy_plugin.algorithms.framework.bundled_model import BundledModel
 
 
 class Provider(QgsProcessingProvider):
@@ -36,6 +37,4 @@ class Provider(QgsProcessingProvider):
                 if isinstance(member, type) and issubclass(member, Algorithm) and member.__module__ == entry.name:
                     self.addAlgorithm(member())
         for path in sorted((about.RESOURCES / "models").glob("*.model3")):
-            model = QgsProcessingModelAlgorithm()
-            model.fromFile(str(path))
-            self.addAlgorithm(model)
+            self.addAlgorithm(BundledModel(path))

@@ -1,0 +1,39 @@
+"""A model that ships with the plugin, named like the other algorithms."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import QgsProcessingModelAlgorithm
+
+from foodhierarchy_plugin.algorithms.framework.algorithm import Group, tr
+
+
+class BundledModel(QgsProcessingModelAlgorithm):
+    """QGIS would use the title as the id, and put the names of outputs in lower case."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self.fromFile(str(path))
+        self.setSourceFilePath(str(path))
+        for destination in self.destinationParameterDefinitions():
+            self.outputDefinition(destination.name()).setName(destination.name().upper())
+            destination.setName(destination.name().upper())
+
+    def name(self) -> str:
+        return self.path.stem
+
+    def displayName(self) -> str:
+        return tr(super().name())
+
+    def group(self) -> str:
+        return tr(super().group())
+
+    def groupId(self) -> str:
+        return Group(super().group()).name.lower()
+
+    def createInstance(self) -> BundledModel:
+        model = BundledModel(self.path)
+        model.setProvider(self.provider())
+        return model
