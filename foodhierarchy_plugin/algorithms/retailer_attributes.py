@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import Qgis
 
-from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, SYMBOLS
+from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.core.errors import InputError
@@ -48,11 +48,18 @@ class RetailerAttributes(Algorithm):
             declare.field(
                 "NAME_FIELD",
                 "Name",
-                "A name that three or more share is a chain. Case, accents and punctuation do not matter.",
+                "A name that three or more share is a chain, whatever its case and punctuation. If left empty, "
+                "a field called name is used.",
                 "INPUT",
                 optional=True,
             ),
-            declare.field("TYPE_FIELD", "Type", "To count the retailers of the same type.", "INPUT", optional=True),
+            declare.field(
+                "TYPE_FIELD",
+                "Type",
+                "To count the retailers of the same type. If left empty, a field called type is used.",
+                "INPUT",
+                optional=True,
+            ),
             *(
                 declare.source(
                     name, label, help, declare.POLYGONS if name == "BUILDINGS" else declare.PLACES, optional=True
@@ -69,6 +76,7 @@ class RetailerAttributes(Algorithm):
                 )
             ),
             declare.sink("OUTPUT", "Retailers with attributes", "The retailers, with a field for each attribute."),
+            declare.text_output("ATTRIBUTES", "The output's fields that hold the paper's attributes, separated by ;"),
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
@@ -89,10 +97,13 @@ class RetailerAttributes(Algorithm):
             unplaced = np.isnan(xy[:, 0]).sum()
             job.warn(f"{unplaced:,} of “{retailers.name}” have no geometry, so their surroundings are NULL.")
         found = {"n_nearby": attributes.count_nearby(xy)}
-        if job.given("TYPE_FIELD"):
-            found["n_similar"] = attributes.count_similar(xy, retailers.texts(job.text("TYPE_FIELD")).tolist())
-        if job.given("NAME_FIELD"):
-            found["is_chain"] = attributes.is_chain(retailers.texts(job.text("NAME_FIELD")).tolist()).astype(float)
+        type_field, name_field = (
+            job.text(f"{usual.upper()}_FIELD") or (usual if retailers.has(usual) else "") for usual in ("type", "name")
+        )
+        if type_field:
+            found["n_similar"] = attributes.count_similar(xy, retailers.texts(type_field).tolist())
+        if name_field:
+            found["is_chain"] = attributes.is_chain(retailers.texts(name_field).tolist()).astype(float)
 
         around, given = Surroundings(plane, xy), [name for name in _CONTEXT if job.given(name)]
         for done, name in enumerate(given, 1):
@@ -108,7 +119,8 @@ class RetailerAttributes(Algorithm):
             if field in found
         }
         job.write("OUTPUT", Output(retailers, columns, ATTRIBUTE_ALIASES, styles.plain(*SYMBOLS["RETAILERS"])))
-        return {}
+        known = [field for field in (*OWN_ALIASES, *ATTRIBUTE_ALIASES) if field in found or retailers.has(field)]
+        return {"ATTRIBUTES": ";".join(filter(None, [type_field, *known]))}
 
 
 def _measure(job: Job, field: str, layer: Table, around: Surroundings) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsCoordinateReferenceSystem
 
-from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, SYMBOLS
+from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.core.sample.plans import PLANS
@@ -22,11 +22,7 @@ _CRS, _ORIGIN = "EPSG:32631", (680_000, 300_000)
 _ALIASES = {
     **ATTRIBUTE_ALIASES,
     **road_fields.ALIASES,
-    "price": "Price per person",
-    "rating": "Customer rating",
-    "comments": "Number of comments",
-    "images": "Number of images",
-    "famous": "Famous restaurant",
+    **OWN_ALIASES,
     "hier_level": "True level",
     "radius_m": "True radius (m)",
     "price_m2": "Housing price per m²",

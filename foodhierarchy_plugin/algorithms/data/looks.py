@@ -1,5 +1,13 @@
 """The aliases and colours of roads, retailers and what surrounds them."""
 
+# The attributes that no layer can give.
+OWN_ALIASES = {
+    "price": "Price per person",
+    "rating": "Customer rating",
+    "comments": "Number of comments",
+    "images": "Number of images",
+    "famous": "Famous restaurant",
+}
 ATTRIBUTE_ALIASES = {
     "n_nearby": "Other retailers within 500 m",
     "n_similar": "Others of its type within 500 m",

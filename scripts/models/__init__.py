@@ -1,0 +1,1 @@
+"""The bundled models, each a module with `build()`, from which resources/models/ is written."""

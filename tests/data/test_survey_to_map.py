@@ -1,0 +1,74 @@
+import pytest
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingModelAlgorithm,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+)
+from qgis.PyQt.QtCore import QEventLoop
+
+from foodhierarchy_plugin import about
+from tests.support import Log, column, layer, opened, run
+
+INPUTS = ["RETAILERS", "SURVEY", "NETWORK", "LOCATIONS", "PARKING", "METRO", "BUS", "CENTRES", "BUILDINGS"]
+LAYERS = ["ACCESSIBILITY", "CLASSIFIED_RETAILERS", "LEVELS", "IMPORTANCE", "SUMMARY"]
+REPORTS = ["ACCESSIBILITY_REPORT", "LEVELS_REPORT", "CLASSIFICATION_REPORT", "IMPORTANCE_REPORT"]
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("town")
+    return run("sampledata", **{name: folder / f"{name}.gpkg" for name in INPUTS})
+
+
+def test_the_whole_chain_runs_with_no_project(town, headless, tmp_path):
+    files = {name: tmp_path / f"{name}.gpkg" for name in LAYERS} | {name: tmp_path / f"{name}.html" for name in REPORTS}
+    result = headless.run("surveytomap", **town, POPULATION_FIELD="population", CLASSIFIER="TEMPORARY_OUTPUT", **files)
+    number, text = (
+        dict(zip(column(result["SUMMARY"], "key"), column(result["SUMMARY"], of))) for of in ("value", "text")
+    )
+    assert [float(radius) for radius in text["RADII"].split(",")] == pytest.approx([500, 2500, 8000], rel=0.2)
+    assert number["TOTAL"] == sum(filter(None, column(result["ACCESSIBILITY"], "access")))
+    assert 0 < number["POPULATION_GINI"] < 1
+    assert len(set(column(result["IMPORTANCE"], "attribute"))) == 15
+    assert all(files[name].stat().st_size > 5000 for name in REPORTS)
+    alone = run(
+        "accessibility", RETAILERS=result["CLASSIFIED_RETAILERS"], NETWORK=town["NETWORK"], LOCATIONS=town["LOCATIONS"]
+    )
+    assert column(result["ACCESSIBILITY"], "access") == column(alone["OUTPUT"], "access")
+
+
+@pytest.mark.parametrize("fields", [["stars", "seats"], "stars;seats", None])
+def test_three_layers_are_enough_and_outputs_open_styled(town, fields):
+    shops, context = list(opened(town["RETAILERS"]).getFeatures()), QgsProcessingContext()
+    own = {new: [shop[old] for shop in shops] for new, old in [("id", "id"), ("stars", "rating"), ("seats", "images")]}
+    retailers = layer([shop.geometry().asWkt() for shop in shops], "EPSG:32631", **own)
+    project = QgsProject()
+    outputs = {name: QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", project) for name in LAYERS}
+    model = QgsApplication.processingRegistry().algorithmById("foodhierarchy:surveytomap")
+    inputs = {"RETAILERS": retailers, "SURVEY": town["SURVEY"], "NETWORK": town["NETWORK"], "FIELDS": fields}
+    # In the background, as the dialog runs it.
+    log, loop, result = Log(), QEventLoop(), {}
+    task = QgsProcessingAlgRunnerTask(model, {**inputs, **outputs, "CLASSIFIER": "TEMPORARY_OUTPUT"}, context, log)
+    task.executed.connect(lambda succeeded, results: (result.update(results), loop.quit()))
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    assert result, log.textLog()
+    used = set(column(context.getMapLayer(result["IMPORTANCE"]), "attribute"))
+    assert used == {"n_nearby", *(["stars", "seats"] if fields else [])}
+    details, cells = (
+        context.layerToLoadOnCompletionDetails(result["ACCESSIBILITY"]),
+        context.getMapLayer(result["ACCESSIBILITY"]),
+    )
+    details.postProcessor().postProcessLayer(cells, context, Log())
+    assert cells.renderer().type() == "RuleRenderer"
+    assert details.name == "Accessibility"
+
+
+def test_the_file_is_a_valid_model_with_help():
+    model = QgsProcessingModelAlgorithm()
+    assert model.fromFile(str(about.RESOURCES / "models" / "surveytomap.model3"))
+    assert model.validate() == (True, [])
+    assert all(model.helpContent()[name] for name in model.parameterComponents())
