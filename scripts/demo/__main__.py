@@ -1,0 +1,34 @@
+from __future__ import annotations
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from foodhierarchy_plugin import about
+from scripts import in_process
+from scripts.demo import accessibility, cities
+from scripts.demo.showcase import Showcase
+from scripts.headless import Headless
+
+PARTS = (accessibility.run,)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make demo", description=__doc__)
+    parser.add_argument("--osm", type=Path, help="a .osm or .osm.pbf file to use in place of the sample town")
+    parser.add_argument("--out", type=Path, default=about.ROOT / "demo", help="the folder for the results")
+    arguments = parser.parse_args()
+    in_process.start()
+    with tempfile.TemporaryDirectory(prefix="foodhierarchy-demo-") as work:
+        show = Showcase(Headless(Path(work)), arguments.out.resolve())
+        try:
+            city = cities.from_osm(show, arguments.osm.resolve()) if arguments.osm else cities.sample_town(show)
+            for part in PARTS:
+                part(show, city)
+        except RuntimeError as error:
+            sys.exit(str(error))
+        show.finish()
+
+
+main()
