@@ -10,7 +10,7 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry, QgsRectan
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers import polygons
 from foodhierarchy_plugin.layers.output import new_rows
-from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.plane import Plane, from_wkb
 from foodhierarchy_plugin.layers.table import Table
 
 MOST_CELLS = 2_000_000
@@ -47,7 +47,5 @@ def cells(centres: np.ndarray, size: float, plane: Plane, crs: QgsCoordinateRefe
     squares = np.empty(len(centres), _SQUARE_WKB)
     squares["order"], squares["type"], squares["rings"], squares["corners"] = 1, 3, 1, 5
     squares["xy"] = plane.points_to(crs, (centres[:, None] + size * _CORNERS).reshape(-1, 2)).reshape(-1, 5, 2)
-    shapes = [QgsGeometry() for _ in range(len(centres))]
-    for shape, wkb in zip(shapes, squares.view(f"V{_SQUARE_WKB.itemsize}").tolist()):
-        shape.fromWkb(wkb)
+    shapes = list(map(from_wkb, squares.view(f"V{_SQUARE_WKB.itemsize}").tolist()))
     return new_rows(shapes, Qgis.WkbType.Polygon, crs)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Callable
 
 import numpy as np
@@ -104,6 +104,14 @@ def new_rows(shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType, crs: QgsCoor
     for feature, shape in zip(features, shapes):
         feature.setGeometry(shape)
     return Table("", QgsFields(), features, crs, wkb_type)
+
+
+def reshaped(table: Table, shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType) -> Table:
+    """The same rows with other geometries, in the same CRS."""
+    features = list(map(QgsFeature, table.features))
+    for feature, shape in zip(features, shapes):
+        feature.setGeometry(shape)
+    return replace(table, features=features, wkb_type=wkb_type)
 
 
 def plain_table(columns: Any, aliases: Mapping[str, str] | None = None) -> Output:

@@ -15,6 +15,7 @@ from qgis.core import (
     QgsGeometry,
     QgsLineString,
     QgsPoint,
+    QgsWkbTypes,
 )
 
 from foodhierarchy_plugin.core.errors import InputError
@@ -78,6 +79,14 @@ class Plane:
         return copies
 
 
+def from_wkb(wkb: bytes) -> QgsGeometry:
+    """A null geometry for no bytes."""
+    shape = QgsGeometry()
+    if wkb:
+        shape.fromWkb(wkb)
+    return shape
+
+
 def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
     return [QgsGeometry(QgsPoint(x, y)) for x, y in xy.tolist()]
 
@@ -112,10 +121,13 @@ def _points_in(table: Table, crs: QgsCoordinateReferenceSystem, context: QgsCoor
     xy = np.full((len(table), 2), np.nan)
     if not rows:
         return xy
-    point = Qgis.WkbType.Point
-    points = [shapes[row] if shapes[row].wkbType() == point else _middle(shapes[row]) for row in rows]
-    wkb = QgsGeometry.collectGeometry(points).asWkb().data()
-    raw = np.frombuffer(wkb, _POINT_WKB, offset=_LIST_HEAD_BYTES)["xy"]
+    shapes = [shapes[row] for row in rows]
+    points = QgsGeometry.collectGeometry(shapes if QgsWkbTypes.flatType(table.wkb_type) == Qgis.WkbType.Point else [])
+    if points.isNull() or points.constGet().nCoordinates() != len(rows):
+        points = QgsGeometry.collectGeometry(list(map(_middle, shapes)))
+    points.get().dropZValue()
+    points.get().dropMValue()
+    raw = np.frombuffer(points.asWkb().data(), _POINT_WKB, offset=_LIST_HEAD_BYTES)["xy"]
     with _explained(table):
         if source_crs.isGeographic() and (np.abs(raw) > (360, 90)).any():
             raise QgsCsException("")
@@ -127,11 +139,11 @@ def _points_in(table: Table, crs: QgsCoordinateReferenceSystem, context: QgsCoor
 
 def _middle(shape: QgsGeometry) -> QgsGeometry:
     middle = shape.centroid()
-    # The centroid of a crescent, or of scattered parts, may lie in the sea.
-    if middle.isEmpty() or (shape.type() == Qgis.GeometryType.Polygon and not shape.intersects(middle)):
+    # The centroid of a crescent, or of a group of islands, may lie in the sea.
+    if middle.isEmpty() or (not shape.intersects(middle) and shape.type() == Qgis.GeometryType.Polygon):
         middle = shape.pointOnSurface()
-    vertex = (shape if middle.isEmpty() else middle).vertexAt(0)
-    return QgsGeometry(QgsPoint(vertex.x(), vertex.y()))
+        return QgsGeometry(shape.vertexAt(0)) if middle.isEmpty() else middle
+    return middle
 
 
 def _transformed(xy: np.ndarray, transform: QgsCoordinateTransform) -> np.ndarray:

@@ -42,10 +42,18 @@ def levels(radii: Mapping[int, float], field: str = "hier_level") -> Style:
             )
             for rank, (level, radius) in enumerate(sorted(radii.items()))
         ]
-        renderer = _categorized(layer, field, classes, "No level")
-        renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(_column(field), True, True)]))
-        renderer.setOrderByEnabled(True)
-        layer.setRenderer(renderer)
+        layer.setRenderer(_drawn_in_order(_categorized(layer, field, classes, "No level"), field, rising=True))
+
+    return apply
+
+
+def areas_by_level(field: str, known: Sequence[int]) -> Style:
+    """Overlapping areas or lines, see-through and with the lower levels on top."""
+
+    def apply(layer: QgsVectorLayer) -> None:
+        classes = [(level, f"Level {level}", palette.level_colour(level), 0.4) for level in known]
+        layer.setRenderer(_drawn_in_order(_categorized(layer, field, classes, "No level"), field, rising=False))
+        layer.setOpacity(0.7)
 
     return apply
 
@@ -77,6 +85,12 @@ def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> S
 
 def _column(field: str) -> str:
     return QgsExpression.quotedColumnRef(field)
+
+
+def _drawn_in_order(renderer: QgsCategorizedSymbolRenderer, field: str, rising: bool) -> QgsCategorizedSymbolRenderer:
+    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(_column(field), rising, True)]))
+    renderer.setOrderByEnabled(True)
+    return renderer
 
 
 def _breaks(positive: np.ndarray, count: int) -> list[float]:

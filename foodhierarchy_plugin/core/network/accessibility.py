@@ -58,7 +58,7 @@ def measure(
         threads.in_threads(lambda group: coverage.nearest(retailers.take(group)), [without_level, *groups.T[1:]])
     )
     nearest[:, 0] = nearest.min(axis=1)
-    reach = roads.furthest(np.array([limits[group].max(initial=0) for group in groups.T]))
+    reach = roads.top_speed * np.array([limits[group].max(initial=0) for group in groups.T])
     to_edge = data_edge.distances(roads, retailers_xy[counted], locations_xy, float(np.max(reach)))
     doubt = {}
     if level_chances is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,9 +47,10 @@ class Graph:
     def corners(self) -> np.ndarray:
         return np.array([self.index.boxes[1, :2], -self.index.boxes[1, 2:4]])
 
-    def furthest(self, cost: float | np.ndarray) -> float | np.ndarray:
-        """The most metres that a trip of this cost can cover."""
-        return cost / min(self.link_pace.min(), self.leg_pace)
+    @functools.cached_property
+    def top_speed(self) -> float:
+        """The most metres that one unit of cost can cover."""
+        return 1 / min(self.link_pace.min(), self.leg_pace)
 
 
 def grouped(keys: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ LANES = 32
 # A trip of exactly the limit counts, whatever the rounding of its sum.
 SLACK = 1e-6
 # The limits within one batch differ by at most this factor.
-LIMIT_RATIO = 2.0
+LIMIT_RATIO = 3.0
 
 
 class Search(NamedTuple):
@@ -48,7 +48,7 @@ def new_search(graph: Graph, lanes: int = LANES) -> Search:
         graph.first_arc,
         graph.arc_origin,
         graph.arc_cost,
-        step=float(np.median(graph.arc_cost[:: max(1, len(graph.arc_cost) // 1000)])),
+        step=float(np.median(graph.arc_cost[:: max(1, len(graph.arc_cost) // 1000)])) / 2,
         slot=np.full(count, -1, dtype=np.int32),
         node_in_slot=np.empty(count, dtype=np.int32),
         used=np.zeros(1, dtype=np.int64),

@@ -1,0 +1,104 @@
+"""Draw each retailer's service area."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import Qgis
+
+from foodhierarchy_plugin.algorithms.framework import declare
+from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.network import parameters
+from foodhierarchy_plugin.core.errors import InputError
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.algorithms.framework.job import Job
+    from foodhierarchy_plugin.core.network.service_areas import Areas
+
+_ALIASES = {"road_km": "Road in reach (km)", "hier_level": "Level", "retailers": "Retailers"}
+
+
+class ServiceAreas(Algorithm):
+    identifier = "serviceareas"
+    title = "Retailer service areas"
+    section = Group.ACCESS
+    keywords = ("catchment", "isochrone", "network", "trade area", "polygon")
+    worker_modules = (*parameters.WORKER_MODULES, "core.network.service_areas")
+    description = (
+        "Finds the roads from which each retailer is within its own radius, and draws a polygon that follows them. "
+        "The lines are cut at the exact limit.\n\n"
+        "The polygon is for maps. It holds a margin around those roads, and the blocks that they enclose unless a road "
+        "in the block is out of reach. To count who is covered, use “Food accessibility”."
+    )
+
+    def declare(self) -> list[Any]:
+        return [
+            parameters.network(),
+            *parameters.retailers(),
+            parameters.level_field(),
+            declare.flag("MERGE_LEVELS", "Merge by level", "One feature for each level, not one for each retailer."),
+            *declare.advanced(
+                declare.number(
+                    "MARGIN",
+                    "Margin around the roads (m)",
+                    "How far the polygon extends from the roads in reach. At least 1% of the radius is used.",
+                    50,
+                    least=1,
+                )
+            ),
+            *parameters.routing(),
+            declare.sink("OUTPUT", "Service areas", "With no geometry where no road is in reach.", declare.POLYGONS),
+            declare.sink(
+                "OUTPUT_LINES", "Roads in reach", "Each stretch once.", declare.LINES, optional=True, by_default=False
+            ),
+        ]
+
+    def execute(self, job: Job) -> dict[str, Any]:
+        import numpy as np
+
+        from foodhierarchy_plugin.algorithms.network import places
+        from foodhierarchy_plugin.algorithms.network.network import Network
+        from foodhierarchy_plugin.layers import styles
+        from foodhierarchy_plugin.layers.output import Output, new_rows, reshaped, whole
+        from foodhierarchy_plugin.layers.plane import from_wkb
+        from foodhierarchy_plugin.reports import palette
+
+        job.stage("Reading the roads and retailers", 10)
+        network = Network.read(job)
+        merge = job.flag("MERGE_LEVELS")
+        retailers = places.read_retailers(job, network, [job.text("LEVEL_FIELD")] if merge else None)
+        table, level_of = retailers.table, places.read_levels(job, retailers.table)
+        levels, groups, counts = np.unique(level_of, return_inverse=True, return_counts=True)
+        job.stage("Preparing the road graph", 40)
+        network.open()
+        job.stage("Drawing the service areas", 80)
+        areas: Areas = job.call(
+            "core.network.service_areas.service_areas",
+            graph=network.path,
+            tolerance=network.point_tolerance,
+            xy=retailers.xy,
+            limits=retailers.limits,
+            groups=groups if merge else None,
+            margin=job.number("MARGIN"),
+            with_lines=job.given("OUTPUT_LINES"),
+        )
+        places.check_on_road(job, network, table, areas["on_road"], "retailer")
+        if not any(areas["polygons"]):
+            raise InputError(f"No retailer of “{table.name}” reaches a road within its limit. Radii are in metres.")
+
+        columns = {"hier_level": whole(levels), "retailers": counts} if merge else {}
+        columns["road_km"] = areas["road_metres"] / 1000
+        style = styles.plain(palette.ACCENT)
+        if not np.isnan(levels).all():
+            field = "hier_level" if merge else job.text("LEVEL_FIELD")
+            known = [int(level) for level in levels if not np.isnan(level)]
+            style = styles.areas_by_level(field, known)
+        for name, kind, wkb in (
+            ("OUTPUT", Qgis.WkbType.MultiPolygon, areas["polygons"]),
+            ("OUTPUT_LINES", Qgis.WkbType.MultiLineString, areas["lines"]),
+        ):
+            job.progress(1)
+            shapes = network.plane.geometries_to(table.crs, list(map(from_wkb, wkb)))
+            rows = new_rows(shapes, kind, table.crs) if merge else reshaped(table, shapes, kind)
+            job.write(name, Output(rows, columns, {field: _ALIASES[field] for field in columns}, style))
+        return {}

@@ -1,0 +1,91 @@
+"""The stretches of road from which a retailer is within its limit, cut at the exact point."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from foodhierarchy_plugin.core.network import search, ties
+from foodhierarchy_plugin.core.network.graph import Graph, grouped, stable_order
+from foodhierarchy_plugin.core.network.ties import Access, Ties
+
+
+class Lines(NamedTuple):
+    xy: np.ndarray
+    first: np.ndarray
+    """Line i has the vertices first[i] to first[i + 1]."""
+    metres: float
+
+
+class Reach:
+    """All links laid end to end on one tape, a metre apart, so that a stretch of road is an interval."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._link_start = np.cumsum(graph.link_length + 1) - graph.link_length
+        marks = (self._link_start[graph.segment_link, None] + graph.segment_span).ravel()
+        order = np.argsort(marks)
+        order = order[np.diff(marks[order], prepend=-1) > ties.SAME_SPOT_METRES]
+        self._marks, self._points = marks[order], graph.index.ends.view(complex).ravel()[order]
+        self._first_end, self._ends = grouped(graph.link_nodes.ravel(), graph.node_count)
+
+    def each(self, retailers: Ties, limits: np.ndarray) -> Iterator[tuple[int, Lines]]:
+        """Each retailer's row and lines, in no set order. All must be on a road and have a limit."""
+        order, batches = search.batches(retailers.link, limits)
+        destinations, limits = ties.arriving(self.graph, retailers.take(order)), limits[order]
+        state = search.new_search(self.graph)
+        for start, stop in batches.tolist():
+            search.spread(state, destinations, limits, start, stop)
+            for row in range(start, stop):
+                own = Access(*(part[row : row + 1] for part in destinations))
+                yield order[row], self._lines(state, row - start, own, limits[row])
+
+    def together(self, retailers: Ties, limits: np.ndarray) -> Lines:
+        """The roads in reach of any of the retailers."""
+        limit = limits.max()
+        # A shorter limit is the same as a longer walk from the road.
+        retailers = retailers._replace(leg=retailers.leg + limit - limits).take(stable_order(retailers.link))
+        destinations, state = ties.arriving(self.graph, retailers), search.new_search(self.graph, 1)
+        search.spread(state, destinations, np.array([limit]), 0, len(limits))
+        return self._lines(state, 0, destinations, limit)
+
+    def _lines(self, state: search.Search, lane: int, destinations: Access, limit: float) -> Lines:
+        graph = self.graph
+        left = limit - state.costs[: state.used[0], lane]
+        nodes = state.node_in_slot[np.flatnonzero(left > 0)]
+        counts = self._first_end[nodes + 1] - self._first_end[nodes]
+        ends = self._ends[_runs(self._first_end[nodes], counts)]
+        # A stretch grows both ways from each node reached, and from each retailer's own spot.
+        link = np.concatenate([ends >> 1, destinations.link])
+        spot = np.concatenate([(ends & 1) * graph.link_length[ends >> 1], destinations.offset])
+        budget = np.concatenate([np.repeat(left[left > 0], counts), np.maximum(limit - destinations.leg, 0)])
+        start = self._link_start[link] + np.maximum(spot - budget / graph.link_pace[link, 0], 0)
+        stop = self._link_start[link] + np.minimum(spot + budget / graph.link_pace[link, 1], graph.link_length[link])
+        return self._drawn(*_merged(start, stop))
+
+    def _drawn(self, start: np.ndarray, stop: np.ndarray) -> Lines:
+        after_start = self._marks.searchsorted(start + ties.SAME_SPOT_METRES, "right")
+        at_stop = np.maximum(self._marks.searchsorted(stop - ties.SAME_SPOT_METRES), after_start)
+        counts = at_stop - after_start + 2
+        first = np.concatenate([[0], np.cumsum(counts)])
+        points = self._points[_runs(after_start - 1, counts)]
+        points[first[:-1]], points[first[1:] - 1] = self._between(after_start, start), self._between(at_stop, stop)
+        return Lines(points.view(float).reshape(-1, 2), first, float((stop - start).sum()))
+
+    def _between(self, following: np.ndarray, mark: np.ndarray) -> np.ndarray:
+        share = (mark - self._marks[following - 1]) / (self._marks[following] - self._marks[following - 1])
+        return self._points[following - 1] * (1 - share) + self._points[following] * share
+
+
+def _runs(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The ranges from each start, joined."""
+    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+
+
+def _merged(start: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    long_enough = stop - start > 10 * ties.SAME_SPOT_METRES
+    start, stop = np.sort(start[long_enough]), np.sort(stop[long_enough])
+    gaps = np.flatnonzero(start[1:] > stop[:-1])
+    return np.concatenate([start[:1], start[gaps + 1]]), np.concatenate([stop[gaps], stop[-1:]])

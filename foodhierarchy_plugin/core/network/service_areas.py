@@ -1,0 +1,98 @@
+"""Service areas as WKB on the plane, for each retailer or for each group of them."""
+
+from __future__ import annotations
+
+import itertools
+import struct
+from typing import TypedDict
+
+import numpy as np
+
+from foodhierarchy_plugin.core import threads
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.network import store, ties
+from foodhierarchy_plugin.core.network.outline import Outliner, Polygon
+from foodhierarchy_plugin.core.network.reach import Lines, Reach
+from foodhierarchy_plugin.core.progress import Progress, silent
+
+MOST_VERTICES = 100_000_000
+# The margin is at least this share of the radius, which bounds the grid of a large area.
+LEAST_MARGIN_SHARE = 0.01
+_VERTEX_BYTES = 16
+_LINE, _POLYGON, _MULTI_LINE, _MULTI_POLYGON = 2, 3, 5, 6
+
+
+class Areas(TypedDict):
+    on_road: np.ndarray
+    polygons: list[bytes]
+    """Empty where no road is in reach."""
+    lines: list[bytes]
+    road_metres: np.ndarray
+
+
+def service_areas(
+    graph: str,
+    tolerance: float,
+    xy: np.ndarray,
+    limits: np.ndarray,
+    groups: np.ndarray | None,
+    margin: float,
+    with_lines: bool,
+    progress: Progress = silent,
+) -> Areas:
+    """One area for each retailer, or for each of the `groups`, which are numbered from 0."""
+    roads = store.held(graph)
+    retailers, reach, outliner = ties.tie(roads, xy, tolerance), Reach(roads), Outliner(roads)
+    usable = retailers.on_road & (limits > 0)
+    count = len(xy) if groups is None else groups.max() + 1
+    areas = Areas(on_road=retailers.on_road, polygons=[b""] * count, lines=[b""] * count, road_metres=np.zeros(count))
+    done, sizes = itertools.count(1), np.zeros(threads.thread_count())
+
+    def keep(row: int, lines: Lines, limit: float, thread: int) -> None:
+        if len(lines.xy):
+            radius = min(limit * roads.top_speed, np.ptp(lines.xy[:, 0]) + np.ptp(lines.xy[:, 1]))
+            areas["polygons"][row] = _polygons_wkb(outliner.around(lines, max(margin, LEAST_MARGIN_SHARE * radius)))
+            areas["lines"][row] = _lines_wkb(lines) if with_lines else b""
+            areas["road_metres"][row] = lines.metres
+        sizes[thread] += len(areas["polygons"][row]) + len(areas["lines"][row])
+        if sizes.sum() > MOST_VERTICES * _VERTEX_BYTES:
+            raise InputError(
+                f"These service areas have more than {MOST_VERTICES:,} vertices, which is the limit. "
+                "Merge them by level, select fewer retailers, or leave out the lines."
+            )
+        if (finished := next(done)) % (count // 200 + 1) == 0:
+            progress(finished / count)
+
+    def work(thread: int) -> None:
+        if groups is None:
+            rows = np.flatnonzero(usable)[thread :: len(sizes)]
+            for row, lines in reach.each(retailers.take(rows), limits[rows]):
+                keep(rows[row], lines, limits[rows[row]], thread)
+            return
+        for group in np.unique(groups[usable])[thread :: len(sizes)]:
+            rows = np.flatnonzero(usable & (groups == group))
+            keep(group, reach.together(retailers.take(rows), limits[rows]), limits[rows].max(), thread)
+
+    threads.in_threads(work, range(len(sizes)))
+    return areas
+
+
+def _head(kind: int, count: int) -> bytes:
+    return struct.pack("<BII", 1, kind, count)
+
+
+def _counted_runs(xy: np.ndarray, first: np.ndarray, prefix: bytes) -> bytes:
+    data, bounds = xy.astype("<f8").tobytes(), first.tolist()
+    return b"".join(
+        prefix + struct.pack("<I", stop - start) + data[start * _VERTEX_BYTES : stop * _VERTEX_BYTES]
+        for start, stop in zip(bounds, bounds[1:])
+    )
+
+
+def _lines_wkb(lines: Lines) -> bytes:
+    return _head(_MULTI_LINE, len(lines.first) - 1) + _counted_runs(lines.xy, lines.first, struct.pack("<BI", 1, _LINE))
+
+
+def _polygons_wkb(polygons: list[Polygon]) -> bytes:
+    parts = [_head(_POLYGON, len(first) - 1) + _counted_runs(xy, first, b"") for xy, first in polygons]
+    return _head(_MULTI_POLYGON, len(parts)) + b"".join(parts)
