@@ -35,16 +35,17 @@ class Bench:
         self.cache = folder / "cache"
         os.environ["FOODHIERARCHY_CACHE"] = str(self.cache)
         self.headless = Headless(folder / "qgis")
-        self._cities: dict[tuple[str, int], dict[str, Any]] = {}
+        self._cities: dict[str, dict[str, Any]] = {}
 
-    def city(self, size: str, seed: int = 0) -> dict[str, Any]:
+    def city(self, size: str, seed: int = 0, scale: int = 1) -> dict[str, Any]:
         """The GeoPackages of a simulated city, by output name."""
-        if (size, seed) not in self._cities:
+        key = f"{size}-{seed}-{scale}"
+        if key not in self._cities:
             algorithm = in_process.start()[1].provider.algorithm("sampledata")
             names = [output.name() for output in algorithm.destinationParameterDefinitions() if output.type() == "sink"]
-            files = {name: self.folder / f"{size}-{seed}-{name.lower()}.gpkg" for name in names}
-            self._cities[size, seed] = self.headless.run("sampledata", SIZE=size, SEED=seed, **files)
-        return self._cities[size, seed]
+            files = {name: self.folder / f"{key}-{name.lower()}.gpkg" for name in names}
+            self._cities[key] = self.headless.run("sampledata", SIZE=size, SEED=seed, SCALE=scale, **files)
+        return self._cities[key]
 
     def forget(self, what: str = "") -> None:
         """Empty the cache of "graphs", of "kernels", or of both."""
