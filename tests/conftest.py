@@ -1,6 +1,9 @@
+import gc
 import os
 
 import pytest
+from qgis.core import QgsVectorLayer
+from qgis.PyQt import sip
 
 from scripts import in_process, rivals
 from scripts.headless import Headless
@@ -15,6 +18,10 @@ def plugin(qgis_app):
     plugin = in_process.start()[1]
     yield plugin
     plugin.unload()
+    # PyQGIS never frees the frames of a failed run, and a file's layer among them would crash once QGIS has exited.
+    for leftover in [item for item in gc.get_objects() if type(item) is QgsVectorLayer]:
+        if not sip.isdeleted(leftover) and sip.ispyowned(leftover):
+            sip.delete(leftover)
 
 
 @pytest.fixture(scope="session")

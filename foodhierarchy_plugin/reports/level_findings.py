@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from foodhierarchy_plugin.core.survey.levels import Hierarchy
 from foodhierarchy_plugin.reports.words import counted, distance
 
 METHOD_NAMES = {"mixture": "the mixture", "twostep": "TwoStep"}
 _SURE = 0.8
+_CLEAR_LEAD = 4
 _FEW_RETAILERS = 3
 
 
@@ -36,14 +39,27 @@ def findings(found: Hierarchy, percentile: float) -> list[str]:
 
 def doubts(found: Hierarchy) -> list[str]:
     levels, far, said = found["levels"], found["far_m"], []
+    unsure = (found["mixture"]["certainty"] < _SURE).sum()
     if found["mixture"]["chosen"] == 1:
         said.append(
             "The survey shows no hierarchy: the retailers do not fall into distinct groups by how far their customers "
             "come. Use one radius for all, survey more kinds of retailer, or assign levels by type."
         )
-    unsure = (found["mixture"]["certainty"] < _SURE).sum()
-    if found["method"] == "mixture" and unsure > len(found["rows"]) / 5:
+    elif not found["mixture"]["has_gaps"]:
+        said.append(
+            "The survey shows no clear hierarchy: the retailers differ in reach, but an unbroken range fits them "
+            "about as well as separate levels. Read the levels as slices of that range."
+        )
+    elif found["method"] == "mixture" and unsure > len(found["rows"]) / 5:
         said.append(f"The levels overlap: {counted(unsure, 'retailer')} could well belong to another one.")
+    scores = np.where(found["mixture"]["distinct"], found["mixture"]["scores"], np.inf)
+    if found["method"] == "mixture" and len(close := np.flatnonzero(scores < scores.min() + _CLEAR_LEAD) + 1) > 1:
+        said.append(f"The number of levels is uncertain: {' or '.join(map(str, close))} fit the survey about as well.")
+    said += [
+        f"The radius of level {number} is uncertain: from {distance(level['low_m'])} to {distance(level['high_m'])}."
+        for number, level in enumerate(levels, 1)
+        if level["high_m"] > 2 * level["low_m"]
+    ]
     said += [
         f"Level {number} rests on only {counted(level['retailers'], 'retailer')}. Survey more of that kind."
         for number, level in enumerate(levels, 1)

@@ -15,6 +15,7 @@ from foodhierarchy_plugin.core.survey.radius import Level
 from foodhierarchy_plugin.reports import level_findings, palette
 from foodhierarchy_plugin.reports.page import Page, Section
 from foodhierarchy_plugin.reports.words import counted, distance
+from foodhierarchy_plugin.reports.words import number as figures
 
 _FORMULAS = {
     "power": "Inverse power, α·d^−β",
@@ -46,11 +47,11 @@ def page(found: Hierarchy, percentile: float) -> Page:
 def _radii(levels: list[Level]) -> Section:
     table = {
         "Level": list(range(1, len(levels) + 1)),
-        "Radius": [distance(level["radius_m"]) for level in levels],
-        "Taken from": [level["source"] for level in levels],
-        "Empirical": [distance(level["empirical_m"]) for level in levels],
-        "95% interval": [f"{distance(level['low_m'])} to {distance(level['high_m'])}" for level in levels],
-        "Fitted": [distance(level["fits"][level["decay"]]["radius_m"]) if level["decay"] else None for level in levels],
+        "Radius (km)": [level["radius_m"] / 1000 for level in levels],
+        "Source": [level["source"] for level in levels],
+        "Empirical": [level["empirical_m"] / 1000 for level in levels],
+        "95% interval": [f"{figures(level['low_m'] / 1000)} to {figures(level['high_m'] / 1000)}" for level in levels],
+        "Fitted": [level["fits"][level["decay"]]["radius_m"] / 1000 if level["decay"] else None for level in levels],
         "Retailers": [level["retailers"] for level in levels],
         "Trips": [level["trips"] for level in levels],
     }

@@ -54,6 +54,25 @@ def test_no_hierarchy_is_said_even_when_levels_are_forced():
     assert "no hierarchy" in log.warnings[0]
 
 
+def test_an_unbroken_range_of_reaches_is_no_clear_hierarchy():
+    log = Log()
+    cluster(*survey(np.geomspace(500, 15_000, 88)), feedback=log)
+    assert "no clear hierarchy" in log.warnings[0]
+
+
+def test_visitors_from_another_city_make_no_level_of_their_own():
+    retailer, metres = survey([3000] * 80, 8)
+    metres[(retailer < 12) & (np.arange(len(metres)) % 8 < 3)] = 300_000
+    result = cluster(retailer, metres)
+    assert (result["LEVELS"], result["FAR_TRIPS"]) == (1, 36)
+
+
+def test_a_rare_upper_level_is_not_taken_for_visitors():
+    result = cluster(*survey([800] * 60 + [40_000] * 2))
+    assert column(result["OUTPUT"], "hier_level") == [1] * 60 + [2] * 2
+    assert result["FAR_TRIPS"] == 0
+
+
 def test_five_levels():
     assert cluster(*survey(np.repeat(200 * 4 ** np.arange(5), 15), 30))["LEVELS"] == 5
 

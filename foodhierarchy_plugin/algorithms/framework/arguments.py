@@ -49,6 +49,11 @@ class Arguments:
     def flag(self, name: str) -> bool:
         return self.algorithm.parameterAsBoolean(self.parameters, name, self.context)
 
+    def names_layer(self, name: str) -> bool:
+        """Whether a typed table was given as a layer's path or name instead, as a script may do."""
+        is_text = isinstance(self._raw(name), str)
+        return is_text and self.algorithm.parameterAsVectorLayer(self.parameters, name, self.context) is not None
+
     def matrix(self, name: str) -> list[list[str | None]]:
         """The rows of a typed table that are not blank, with None for an empty cell."""
         headings = self.algorithm.parameterDefinition(name).headers()

@@ -18,7 +18,7 @@ _FIT_FIELDS = {"alpha": ("alpha", "α"), "beta": ("beta", "β"), "r2": ("r2", "R
 _ALIASES = {
     "hier_level": "Level",
     "radius_m": "Radius (m)",
-    "label": "Name of the level",
+    "level_name": "Name of the level",
     "retailers": "Retailers",
     "n_trips": "Trips",
     "source": "Radius taken from",

@@ -43,14 +43,17 @@ def find_levels(
     progress: Progress = silent,
 ) -> Hierarchy:
     """`retailer` is each trip's retailer, as a row number."""
-    enough = np.bincount(retailer)[retailer] >= least_trips
-    rows, retailer = np.unique(retailer[enough], return_inverse=True)
-    metres = metres[enough]
-    _check_size(len(rows), least_trips, level_count)
+    far = np.zeros(len(metres), dtype=bool)
+    if not keep_far:
+        # First those far for the whole survey, who could otherwise make a level of their own.
+        far = _far_trips(retailer, metres, np.zeros(len(metres), dtype=int))
+        used, _, member = _well_surveyed(retailer, ~far, least_trips, level_count)
+        far[used] = _far_trips(member, metres[used], mixture.cluster(member, metres[used])["labels"][member])
+        progress(0.3)
+    used, rows, retailer = _well_surveyed(retailer, ~far, least_trips, level_count)
+    far_m, metres = metres[far], metres[used]
     mixed = mixture.cluster(retailer, metres, level_count)
-    progress(0.5)
-    far = np.zeros(len(metres), dtype=bool) if keep_far else _far_trips(retailer, metres, mixed["labels"])
-    far_m, retailer, metres = metres[far], retailer[~far], metres[~far]
+    progress(0.6)
     statistics = trips.statistics(retailer, metres)
     features = np.nan_to_num([statistics[name] for name in ("p85_m", "mean_m", "sd_m")]).T
     published = twostep.cluster(features, level_count)
@@ -77,7 +80,13 @@ def find_levels(
     }
 
 
-def _check_size(retailers: int, least_trips: int, level_count: int | None) -> None:
+def _well_surveyed(
+    retailer: np.ndarray, kept: np.ndarray, least_trips: int, level_count: int | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The kept trips to retailers that have enough of them, those retailers, and each trip's place among them."""
+    used = kept & (np.bincount(retailer, kept)[retailer] >= least_trips)
+    rows, member = np.unique(retailer[used], return_inverse=True)
+    retailers = len(rows)
     if not retailers:
         raise InputError(
             f"No retailer has {least_trips} trips or more. Collect more answers, or lower the fewest trips (MIN_TRIPS)."
@@ -86,16 +95,18 @@ def _check_size(retailers: int, least_trips: int, level_count: int | None) -> No
         raise InputError(f"{retailers:,} retailers have trips, and the limit is {MOST_RETAILERS:,}. Use a sample.")
     if retailers < (level_count or 0):
         raise InputError(f"{level_count} levels cannot be made of {retailers} surveyed retailers. Ask for fewer.")
+    return used, rows, member
 
 
-def _far_trips(retailer: np.ndarray, metres: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def _far_trips(retailer: np.ndarray, metres: np.ndarray, group: np.ndarray) -> np.ndarray:
     """Visitors from afar: many radii away and past a gap, so that a long but unbroken tail is kept."""
-    limits = np.full(labels.max() + 1, np.inf)
+    limits = np.full(group.max() + 1, np.inf)
     for label in range(len(limits)):
-        ordered = np.sort(metres[labels[retailer] == label])
+        ordered = np.sort(metres[group == label])
         reach = np.percentile(ordered, trips.PUBLISHED_PERCENTILE, method="lower")
         beyond = ordered[1:][(ordered[1:] > _FAR_RADII * reach) & (ordered[1:] > _FAR_GAP * ordered[:-1])]
         if len(beyond) and reach > 0:
             limits[label] = beyond[0]
-    # Where most of a retailer's customers come that far, they are its trade and not strays.
-    return (metres >= limits[labels[retailer]]) & (metres > trips.percentiles(retailer, metres, 50)[retailer])
+    # Where three quarters of a retailer's customers come from afar, they are its trade and not strays.
+    member = np.unique(retailer, return_inverse=True)[1]
+    return (metres >= limits[group]) & (metres > _FAR_RADII * trips.percentiles(member, metres, 25)[member])

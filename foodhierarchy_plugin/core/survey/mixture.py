@@ -21,7 +21,9 @@ _COSTS = {"level": 2, "uneven": 4, "close": 16, "spread": 10}
 """What a fit's score adds to −2 log-likelihood. Set on simulated surveys of many designs."""
 _CAP_PERCENTILE = 95
 _SHORTEST_M = 20.0
-_LEAST_SPREAD = 0.08
+_LEAST_SPREAD, _WIDE_SPREAD = 0.08, 0.3
+_CLEAR_GAIN = 2.0
+"""The log-likelihood that each level must gain over an unbroken range of reaches, for the gaps to count as real."""
 _TAIL = 12
 """Degrees of freedom of each level's t distribution, so that one odd retailer does not make a level."""
 _ROUNDS = 300
@@ -34,10 +36,13 @@ class Mixture(TypedDict):
     distinct: np.ndarray
     """For each count, whether its levels all stand apart."""
     certainty: np.ndarray
+    has_gaps: bool
+    """Whether the chosen levels fit clearly better than an unbroken range."""
 
 
 class _Fit(NamedTuple):
     score: float
+    likelihood: float
     membership: np.ndarray
     distinct: bool
 
@@ -50,6 +55,7 @@ def cluster(retailer: np.ndarray, metres: np.ndarray, count: int | None = None) 
     distinct = np.array([fit.distinct for fit in fits])
     chosen = int(np.where(distinct, scores, np.inf).argmin()) + 1
     membership = fits[min(count or chosen, most) - 1].membership
+    unbroken = max(fits[0].likelihood, _even_range_likelihood(reach, noise))
     labels = membership.argmax(axis=0)
     if count and not distinct[count - 1]:
         # Levels that overlap may leave one of them empty, so the range is cut instead.
@@ -60,6 +66,7 @@ def cluster(retailer: np.ndarray, metres: np.ndarray, count: int | None = None) 
         "scores": scores,
         "distinct": distinct,
         "certainty": membership.max(axis=0),
+        "has_gaps": fits[chosen - 1].likelihood - unbroken > _CLEAR_GAIN * chosen,
     }
 
 
@@ -89,7 +96,7 @@ def _best_fit(reach: np.ndarray, noise: np.ndarray, count: int) -> _Fit:
     for _ in range(_ROUNDS):
         variance = spread + noise
         misfit = (reach - centres) ** 2 / variance
-        density = shares / np.sqrt(variance) * (1 + misfit / _TAIL) ** (-(_TAIL + 1) / 2)
+        density = shares * _density(misfit, variance)
         total = density.sum(axis=1, keepdims=True)
         membership, likelihood = density / total, np.log(total).sum(axis=(1, 2))
         if np.abs(likelihood - previous).max() < 1e-5 * len(reach):
@@ -105,7 +112,20 @@ def _best_fit(reach: np.ndarray, noise: np.ndarray, count: int) -> _Fit:
     distinct = (gaps >= least_gap).all(axis=1) & [len(np.unique(each.argmax(axis=0))) == count for each in membership]
     scores = _penalty(gaps, shares[:, :, 0], np.sqrt(spread[:, 0, 0])) - 2 * likelihood
     best = np.lexsort((scores, ~distinct))[0]
-    return _Fit(scores[best], membership[best], distinct[best])
+    return _Fit(scores[best], likelihood[best], membership[best], distinct[best])
+
+
+def _density(misfit: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    return (1 + misfit / _TAIL) ** (-(_TAIL + 1) / 2) / np.sqrt(variance)
+
+
+def _even_range_likelihood(reach: np.ndarray, noise: np.ndarray) -> float:
+    """Of reaches that fill a range evenly, with no gap anywhere."""
+    variance, likelihoods = noise + _LEAST_SPREAD**2, []
+    for margin in (0, 0.02, 0.05, 0.1):
+        centres = np.linspace(np.quantile(reach, margin), np.quantile(reach, 1 - margin), 60)[:, None]
+        likelihoods.append(np.log(_density((reach - centres) ** 2 / variance, variance).mean(axis=0)).sum())
+    return max(likelihoods)
 
 
 def _penalty(gaps: np.ndarray, shares: np.ndarray, spread: np.ndarray) -> np.ndarray:
@@ -115,7 +135,7 @@ def _penalty(gaps: np.ndarray, shares: np.ndarray, spread: np.ndarray) -> np.nda
         _COSTS["level"] * count
         - _COSTS["uneven"] * np.log(np.maximum(shares * count, 1e-9)).sum(axis=1)
         + _COSTS["close"] * np.maximum(np.log(_USUAL_RATIO) - gaps, 0).sum(axis=1)
-        + _COSTS["spread"] * spread
+        + _COSTS["spread"] * np.minimum(spread, _WIDE_SPREAD)
     )
 
 

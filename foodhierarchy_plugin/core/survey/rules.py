@@ -1,0 +1,71 @@
+"""Levels and radii by retailer type, from an analyst's rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foodhierarchy_plugin.core import ids
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.names import fold
+
+ANY_OTHER = "*"
+
+
+class Rules(NamedTuple):
+    level_of: dict[str, int]
+    """By type, as the rules spell it."""
+    radii: dict[int, float]
+    names: dict[int, str]
+    """What the rules call each level."""
+
+    @property
+    def renumbered(self) -> bool:
+        return any(str(number) != name for number, name in self.names.items())
+
+
+def parse(types: Sequence[Any], levels: Sequence[Any], metres: np.ndarray, source: str) -> Rules:
+    """Levels keep their numbers if those rise with the radius. Otherwise they are numbered by it."""
+    rows = [(ids.key(kind) or "", ids.key(level) or "", radius) for kind, level, radius in zip(types, levels, metres)]
+    if incomplete := [kind or level for kind, level, radius in rows if not (kind and level)]:
+        raise InputError(f"Each rule of {source} needs a type and a level. Complete {examples(incomplete)}.")
+    names = {level.casefold(): level for _, level, _ in reversed(rows)}
+    radius_of = {}
+    for folded, name in names.items():
+        given = {float(radius) for _, level, radius in rows if level.casefold() == folded and radius == radius}
+        if len(given) != 1 or min(given) <= 0:
+            has = examples(f"{radius:g}" for radius in sorted(given)) or "none"
+            raise InputError(f"Level “{name}” of {source} needs one radius above 0, in metres, but has {has}.")
+        radius_of[folded] = given.pop()
+    order = sorted(names, key=lambda name: (radius_of[name], len(name), name))
+    own = [int(name) if name.isdecimal() else 0 for name in order]
+    numbers = dict(zip(order, own if (np.diff([0, *own]) > 0).all() else range(1, len(order) + 1)))
+    level_of: dict[str, int] = {}
+    for kind, level, _ in rows:
+        if level_of.setdefault(_compared(kind), numbers[level.casefold()]) != numbers[level.casefold()]:
+            raise InputError(f"The type “{kind}” has two levels in {source}. Keep one rule for it.")
+    return Rules(
+        {kind: level_of[_compared(kind)] for kind, _, _ in rows},
+        {numbers[name]: radius_of[name] for name in order},
+        {numbers[name]: names[name] for name in order},
+    )
+
+
+def apply(rules: Rules, types: Sequence[Any]) -> np.ndarray:
+    """Each retailer's level, NaN without a rule."""
+    level_of = {_compared(kind): level for kind, level in rules.level_of.items()}
+    found = {kind: level_of.get(_compared(kind), level_of.get(ANY_OTHER, np.nan)) for kind in set(types)}
+    return np.array([found[kind] for kind in types], dtype=float)
+
+
+def unused(rules: Rules, types: Sequence[Any]) -> list[str]:
+    present = {ANY_OTHER, *map(_compared, set(types))}
+    return [kind for kind in rules.level_of if _compared(kind) not in present]
+
+
+def _compared(kind: Any) -> str:
+    """Words match whatever their case and punctuation. In a code such as 4.71 or $$, every mark counts."""
+    spelled = ids.key(kind) or ""
+    return fold(spelled) if any(map(str.isalpha, spelled)) else spelled
