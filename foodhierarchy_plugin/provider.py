@@ -11,6 +11,7 @@ from qgis.PyQt.QtGui import QIcon
 from foodhierarchy_plugin import about, algorithms
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm
 from foodhierarchy_plugin.algorithms.framework.bundled_model import BundledModel
+from foodhierarchy_plugin.runtime import libraries
 
 
 class Provider(QgsProcessingProvider):
@@ -30,6 +31,7 @@ class Provider(QgsProcessingProvider):
         return str(about.RESOURCES / "icons" / "plugin.svg")
 
     def loadAlgorithms(self) -> None:
+        libraries.activate()
         for entry in pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}."):
             if entry.ispkg:
                 continue

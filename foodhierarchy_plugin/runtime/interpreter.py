@@ -1,10 +1,12 @@
-"""How to start the Python that QGIS embeds as a process of its own."""
+"""Starts the Python that QGIS embeds as a process of its own."""
 
 from __future__ import annotations
 
 import os
+import subprocess  # nosec B404
 import sys
 from pathlib import Path
+from typing import Any
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core.errors import InputError
@@ -12,14 +14,12 @@ from foodhierarchy_plugin.core.errors import InputError
 
 def executable() -> Path:
     """Inside QGIS, `sys.executable` may be QGIS itself, so look under the interpreter's prefix."""
-    versioned = f"python{sys.version_info.major}.{sys.version_info.minor}"
-    prefix, program_folder = Path(sys.prefix), Path(sys.executable).parent
+    prefix = Path(sys.prefix)
     candidates = [
-        prefix / "bin" / versioned,
-        prefix / "python.exe",
-        prefix / "Scripts" / "python.exe",
-        program_folder / "bin" / versioned,
-        program_folder / versioned,
+        prefix / "bin" / f"python{sys.version_info.major}.{sys.version_info.minor}",  # Linux, conda, older macOS
+        prefix / "python.exe",  # OSGeo4W, conda on Windows
+        prefix / "Scripts" / "python.exe",  # a virtual environment on Windows
+        prefix.parent / "MacOS" / "python",  # newer macOS bundles: a wrapper that sets PYTHONHOME
     ]
     for candidate in candidates:
         if candidate.is_file():
@@ -27,7 +27,14 @@ def executable() -> Path:
     raise InputError(f"QGIS's Python program was not found under {prefix}. Reinstall QGIS with Python support.")
 
 
-def environment() -> dict[str, str]:
-    """Variables under which the child imports exactly what this process would."""
-    search_path = [*filter(None, sys.path), str(about.PACKAGE.parent)]
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(search_path)}
+def start(arguments: list[str], path: list[str], variables: dict[str, str], **streams: Any) -> subprocess.Popen[bytes]:
+    """A child that imports from `path`, in that order."""
+    search_path = [os.path.abspath(entry) for entry in path if entry]  # noqa: PTH100
+    return subprocess.Popen(  # nosec B603
+        [str(executable()), *arguments],
+        # `-m` imports from the working folder, where the user may keep a script named like a library.
+        cwd=about.RESOURCES,
+        env={**os.environ, **variables, "PYTHONPATH": os.pathsep.join(search_path)},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **streams,
+    )

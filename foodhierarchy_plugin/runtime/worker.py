@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import queue
 import subprocess  # nosec B404
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -14,9 +15,9 @@ from typing import Any, Callable
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, silent
-from foodhierarchy_plugin.runtime import folders, interpreter, wire
+from foodhierarchy_plugin.runtime import folders, interpreter, libraries, wire
 
-_POLL_SECONDS = 0.05
+POLL_SECONDS = 0.05
 
 
 class Cancelled(Exception):
@@ -34,18 +35,21 @@ class WorkerFailed(Exception):
 class Worker:
     def __init__(self) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(  # nosec B603
-            [str(interpreter.executable()), "-m", "foodhierarchy_plugin.runtime.serve"],
+        self._libraries = libraries.installs()
+        self.process = interpreter.start(
+            ["-m", "foodhierarchy_plugin.runtime.serve"],
+            [*sys.path, str(about.PACKAGE.parent)],
+            {"NUMBA_CACHE_DIR": str(folders.cache_folder() / "kernels")},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            # `-m` imports from the working folder, where the user may keep a script named like a library.
-            cwd=about.RESOURCES,
-            env={**interpreter.environment(), "NUMBA_CACHE_DIR": str(folders.cache_folder() / "kernels")},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
+
+    def is_usable(self) -> bool:
+        """Alive, and started since the last install of libraries."""
+        return self.process.poll() is None and self._libraries == libraries.installs()
 
     def warm_up(self, module: str) -> None:
         """Start importing a module, and return at once."""
@@ -84,7 +88,7 @@ class Worker:
     def _wait(self, progress: Progress, cancelled: Callable[[], bool]) -> tuple[str, Any]:
         while not cancelled():
             with contextlib.suppress(queue.Empty):
-                kind, content = self._replies.get(timeout=_POLL_SECONDS)
+                kind, content = self._replies.get(timeout=POLL_SECONDS)
                 if kind == "died":
                     raise self._death()
                 if kind != "progress":
@@ -128,7 +132,7 @@ def borrow() -> Iterator[Worker]:
     """A worker for this caller alone, so that cancelling one run leaves the others going."""
     with _lock:
         worker = _idle.pop() if _idle else Worker()
-        if worker.process.poll() is not None:
+        if not worker.is_usable():
             worker.stop()
             worker = Worker()
         _busy.add(worker)

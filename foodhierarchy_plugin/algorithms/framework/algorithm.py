@@ -119,9 +119,8 @@ class Algorithm(QgsProcessingAlgorithm):
         except InputError as error:
             message = str(error)
         except ModuleNotFoundError as error:
-            message = tr("The Python library “{}” is not installed. See “Install” in the plugin's README.").format(
-                error.name
-            )
+            text = tr("The Python library “{}” is missing. Run “Install libraries” (foodhierarchy:installlibraries).")
+            message = text.format(error.name)
         except worker.WorkerFailed as error:
             feedback.pushDebugInfo(error.details)
             message = str(error)
