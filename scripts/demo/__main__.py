@@ -15,7 +15,7 @@ PARTS = (accessibility.run,)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="make demo", description=__doc__)
+    parser = argparse.ArgumentParser(prog="make demo")
     parser.add_argument("--osm", type=Path, help="a .osm or .osm.pbf file to use in place of the sample town")
     parser.add_argument("--out", type=Path, default=about.ROOT / "demo", help="the folder for the results")
     arguments = parser.parse_args()
@@ -26,9 +26,9 @@ def main() -> None:
             city = cities.from_osm(show, arguments.osm.resolve()) if arguments.osm else cities.sample_town(show)
             for part in PARTS:
                 part(show, city)
+            show.finish(f"{city.caveat} {city.credit}.")
         except RuntimeError as error:
             sys.exit(str(error))
-        show.finish()
 
 
 main()

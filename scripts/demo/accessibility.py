@@ -18,7 +18,7 @@ def run(show: Showcase, city: City) -> None:
         "surveytomap",
         ["ACCESSIBILITY", "CLASSIFIED_RETAILERS", "LEVELS", "IMPORTANCE", "SUMMARY"],
         CLASSIFIER="TEMPORARY_OUTPUT",
-        **{f"{name.upper()}_REPORT": show.file(f"simulated-{name}.html") for name in _REPORTS},
+        **{f"{name.upper()}_REPORT": show.file(f"{name}.html") for name in _REPORTS},
         **{name: city.layers[name] for name in _INPUTS if name in city.layers},
         **city.fields,
     )

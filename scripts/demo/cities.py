@@ -34,14 +34,18 @@ class City:
 def sample_town(show: Showcase) -> City:
     layers = show.run("sampledata", ["RETAILERS", "NETWORK", "SURVEY", "LOCATIONS", "HOUSING", *CONTEXT])
     fields = {"HOUSING_FIELD": "price_m2", "POPULATION_FIELD": "population"}
-    return City("the sample town", "The town and its survey are simulated.", "Simulated data", layers, fields)
+    return City(
+        "the sample town", "The town and its survey are simulated.", "Made by the algorithm sampledata", layers, fields
+    )
 
 
 def from_osm(show: Showcase, extract: Path) -> City:
     layers = show.run("importosm", ["RETAILERS", "NETWORK", *CONTEXT], INPUT=extract)
     layers["SURVEY"] = made_up_survey.write(layers, show.scratch("simulated survey"))
     layers["LOCATIONS"] = _cells_with_a_street(layers["NETWORK"], show.scratch("cells"))
-    caveat = "Real roads and retailers, but the survey is simulated: the levels and counts are no findings."
+    caveat = (
+        "The roads and retailers are real. The survey is simulated, so the levels and counts are only an illustration."
+    )
     return City(extract.name.partition(".")[0].replace("_", " ").title(), caveat, CREDIT, layers, {})
 
 

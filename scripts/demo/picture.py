@@ -59,7 +59,7 @@ def draw(path: Path, title: str, city: City, layers: dict[str, QgsVectorLayer]) 
     for text, size, top in [
         (title, 20, 7),
         (city.caveat, 11, 17),
-        (f"{city.credit}. Made with Food Hierarchy.", 8, 221),
+        (f"{city.credit}. Food Hierarchy for QGIS.", 8, 221),
     ]:
         label = add(QgsLayoutItemLabel(layout), 8, top, 280, 9)
         label.setText(text.replace("[%", "[ %"))  # a label would evaluate [% … %]

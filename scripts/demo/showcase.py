@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
+import html
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsVariantUtils, QgsVectorLayer
+from qgis.core import QgsVariantUtils, QgsVectorFileWriter, QgsVectorLayer
 
 from foodhierarchy_plugin.layers.output import Style
 from foodhierarchy_plugin.reports import words
-from scripts import in_process
 from scripts.headless import Headless
 
 
@@ -43,12 +42,32 @@ class Showcase:
         self._layers.append(layer)
         return layer
 
-    def finish(self) -> None:
+    def finish(self, notice: str) -> None:
+        """`notice` says what is simulated and whose the data are. It goes into every layer and page."""
         target = self.file("demo.gpkg")
-        in_process.run("native:package", LAYERS=self._layers, OUTPUT=target, OVERWRITE=True, SAVE_STYLES=True)
-        self._layers.clear()
-        gc.collect()  # closes the temporary files before they are deleted
+        target.unlink(missing_ok=True)
+        while self._layers:
+            _package(self._layers.pop(), target, notice)
+        for page in (file for file in self._files if file.suffix == ".html"):
+            noted = page.read_text("utf-8").replace("</h1>", f"</h1><p><strong>{html.escape(notice)}</strong></p>", 1)
+            page.write_text(noted, "utf-8")
         print("\nWritten:", *self._files, sep="\n  ")
+
+
+def _package(layer: QgsVectorLayer, target: Path, notice: str) -> None:
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.layerName, options.layerOptions = layer.name(), [f"DESCRIPTION={notice}"]
+    if target.exists():
+        options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+    failed, message, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
+        layer, str(target), layer.transformContext(), options
+    )
+    if failed:
+        raise RuntimeError(f"{target} could not be written: {message}")
+    if layer.isSpatial():
+        saved = QgsVectorLayer(f"{target}|layername={layer.name()}")
+        saved.setRenderer(layer.renderer().clone())
+        saved.saveStyleToDatabase(layer.name(), "", True, "")
 
 
 def cells(source: str | Path, field: str) -> list[Any]:

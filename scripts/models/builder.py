@@ -26,8 +26,8 @@ from qgis.PyQt.QtCore import QPointF, QSizeF
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group
 
 # A step's new inputs stand in columns to its left, and its outputs in a column to its right.
-_BOX = QSizeF(240, 30)
-_STEP_X, _COLUMN, _ROW, _ROWS_OF_INPUTS = 800, 310, 45, 6
+_BOX = QSizeF(280, 30)
+_STEP_X, _COLUMN, _ROW, _ROWS_OF_INPUTS = 600, 380, 58, 10
 
 
 @dataclass

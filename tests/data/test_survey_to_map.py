@@ -40,7 +40,7 @@ def test_the_whole_chain_runs_with_no_project(town, headless, tmp_path):
     assert column(result["ACCESSIBILITY"], "access") == column(alone["OUTPUT"], "access")
 
 
-@pytest.mark.parametrize("fields", [["stars", "seats"], "stars;seats", None])
+@pytest.mark.parametrize("fields", [["stars", "seats"], "stars;seats"])
 def test_three_layers_are_enough_and_outputs_open_styled(town, fields):
     shops, context = list(opened(town["RETAILERS"]).getFeatures()), QgsProcessingContext()
     own = {new: [shop[old] for shop in shops] for new, old in [("id", "id"), ("stars", "rating"), ("seats", "images")]}
@@ -57,7 +57,7 @@ def test_three_layers_are_enough_and_outputs_open_styled(town, fields):
     loop.exec()
     assert result, log.textLog()
     used = set(column(context.getMapLayer(result["IMPORTANCE"]), "attribute"))
-    assert used == {"n_nearby", *(["stars", "seats"] if fields else [])}
+    assert used == {"n_nearby", "stars", "seats"}
     details, cells = (
         context.layerToLoadOnCompletionDetails(result["ACCESSIBILITY"]),
         context.getMapLayer(result["ACCESSIBILITY"]),

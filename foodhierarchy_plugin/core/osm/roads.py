@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
+
 Tags = Mapping[str, str]
 
-WALKING_KMH = 4.0
+WALKING_KMH = SPEEDS_KMH["walk"]
 # Where no limit is mapped. These are also the classes that cars may use.
 _USUAL_KMH = {
     "motorway": 100,

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from foodhierarchy_plugin.core.sample.plans import SURVEYED, TRIPS_PER_RETAILER
+from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
 
-# Each mode's speed in km/h, and the length in km of the trips for which it is most liked.
-_MODES = {"walk": (4, 0.4), "bike": (10, 2), "ebike": (12, 3.5), "bus": (15, 6), "metro": (30, 14), "car": (30, 18)}
+# The length in km of the trips for which each mode is most liked.
+_MODES = {"walk": 0.4, "bike": 2, "ebike": 3.5, "bus": 6, "metro": 14, "car": 18}
 _LOG_SPREAD = 0.75
 _Z_85 = 1.0364
 
@@ -22,7 +23,7 @@ def simulate_survey(levels: np.ndarray, radii_m: Sequence[float], rng: np.random
     reach_km = np.asarray(radii_m)[levels[chosen] - 1] / 1000 * rng.lognormal(0, 0.12, len(chosen))
     km = np.repeat(reach_km, trips) * rng.lognormal(-_Z_85 * _LOG_SPREAD, _LOG_SPREAD, trips.sum())
 
-    speeds, favourite_km = np.array(list(_MODES.values())).T
+    speeds, favourite_km = np.array([(SPEEDS_KMH[mode], km) for mode, km in _MODES.items()]).T
     liking = -2 * np.log(km[:, None] / favourite_km) ** 2
     mode = (liking + rng.gumbel(size=liking.shape)).argmax(axis=1)
     by_transit = np.isin(np.array(list(_MODES))[mode], ["bus", "metro"])
