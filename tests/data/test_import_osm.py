@@ -163,7 +163,7 @@ def test_context_layers(tmp_path):
     assert [result[name].featureCount() for name in LAYERS] == [0, 0, 2, 2, 1, 2, 2, 2]
     assert column(result["CENTRES"], "name") == ["As both", "As node"]
     assert result["RETAILERS"].fields().names() == ["id", "name", "type"]
-    assert sum("layer is empty" in warning for warning in log.warnings) == 2
+    assert len(log.warnings) == 2
 
 
 @pytest.mark.parametrize("exceptions", [False, True])

@@ -9,6 +9,7 @@ from typing import Any
 
 from qgis.core import (
     QgsFeatureSink,
+    QgsField,
     QgsFields,
     QgsFileUtils,
     QgsProcessing,
@@ -85,7 +86,7 @@ class Delivery:
             {name: definition},
             name,
             self._context,
-            guard.fields,
+            guard.fields if in_geopackage else _without_aliases(guard.fields),
             output.rows.wkb_type,
             output.rows.crs,
             layerOptions=options,
@@ -129,6 +130,15 @@ class Delivery:
         target.parent.mkdir(parents=True, exist_ok=True)
         self._drafts[target] = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=target.parent)) / target.name
         return self._drafts[target]
+
+
+def _without_aliases(fields: QgsFields) -> QgsFields:
+    """QGIS warns of each alias that a format cannot store. The layer gets them when it opens."""
+    bare = QgsFields()
+    for field in map(QgsField, fields):
+        field.setAlias("")
+        bare.append(field)
+    return bare
 
 
 def _geopackage_options(output: Output, fields: QgsFields) -> list[str]:

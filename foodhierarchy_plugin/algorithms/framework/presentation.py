@@ -35,5 +35,6 @@ class _Presenter(QgsProcessingLayerPostProcessorInterface):
 
 def present(context: QgsProcessingContext, identifier: str, output: Output) -> None:
     if context.willLoadLayerOnCompletion(identifier):
-        _waiting.append(_Presenter(output.aliases, output.style))
+        kept = {field.name(): field.alias() for field in output.rows.fields if field.name() not in output.columns}
+        _waiting.append(_Presenter({**kept, **output.aliases}, output.style))
         context.layerToLoadOnCompletionDetails(identifier).setPostProcessor(_waiting[-1])
