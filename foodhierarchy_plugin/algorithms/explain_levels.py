@@ -92,7 +92,7 @@ class ExplainLevels(Algorithm):
         job.write("OUTPUT", _importance_table(header, importance))
         job.report("importance", names=names, levels=header["levels"], importance=importance, count=rows.sum())
         totals = np.sum(importance["shares"][MEAN], axis=1)
-        return {"TOP_ATTRIBUTE": names[totals.argmax()], "TOP_SHARE": float(totals.max())}
+        return {"TOP_ATTRIBUTE": names[totals.argmax()] if totals.any() else "", "TOP_SHARE": float(totals.max())}
 
 
 def _importance_table(header: Header, importance: Importance) -> Output:

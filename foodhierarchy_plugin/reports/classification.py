@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from foodhierarchy_plugin.core.classify.training import Findings
 
 ZHOU = "Zhou and Li (2005), Tri-training: exploiting unlabeled data using three classifiers, IEEE TKDE 17(11)"
+_TITLE = "Levels of the retailers"
 _MOST_TYPES = 20
 _STOPS = {
     "unanimous": "the three classifiers agreed on every retailer",
@@ -38,13 +39,17 @@ _SHARES = {
 def page(
     levels: list[Level], place: np.ndarray, known: np.ndarray, types: np.ndarray | None, findings: Findings
 ) -> Page:
+    if len(levels) == 1:
+        return Page(
+            _TITLE, [f"All {len(place):,} retailers have the radius {words.distance(levels[0]['radius'])}."], []
+        )
     counts, labelled = np.bincount(place), np.bincount(known[known >= 0])
     scores = findings["cross_validated"]
     split = ", ".join(
         f"{percent(count / len(place))} in level {level['number']}" for level, count in zip(levels, counts)
     )
     return Page(
-        "Levels of the retailers",
+        _TITLE,
         [
             f"From {labelled.sum():,} labelled retailers, {len(place):,} were given a level: {split}.",
             _SHARES[findings["share_source"]],

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 LUNDBERG = "Lundberg and Lee (2017), A unified approach to interpreting model predictions, NeurIPS 30"
 MOST_BARS = 25
+_TITLE = "What decides a retailer's level"
 
 
 def ranked(shares: Any) -> list[int]:
@@ -39,6 +40,8 @@ def draw_importance(figure: Figure, names: Sequence[str], levels: Sequence[Level
 def page(names: list[str], levels: list[Level], importance: Importance, count: int) -> Page:
     shares, sampled = importance["shares"], importance["sampled"]
     totals = {kind: np.sum(table, axis=1) for kind, table in shares.items()}
+    if not totals[kinds.MEAN].any():
+        return Page(_TITLE, ["The classifiers give every retailer the same level, so no attribute plays a part."], [])
     order = np.argsort(-totals[kinds.MEAN], kind="stable")
     leaders = ", ".join(f"{names[index]} ({words.percent(totals[kinds.MEAN][index])})" for index in order[:3])
     firsts = {names[totals[kind].argmax()] for kind in sampled}
@@ -52,7 +55,7 @@ def page(names: list[str], levels: list[Level], importance: Importance, count: i
         return f"Effects on its {kinds.KINDS[kind].unit} output, over {rows} {words.counted(count, 'retailer')}."
 
     return Page(
-        "What decides a retailer's level",
+        _TITLE,
         [
             f"The attributes that weigh most are {leaders}.",
             "All three classifiers put the same attribute first."

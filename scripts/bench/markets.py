@@ -1,4 +1,4 @@
-"""Three simulated cities whose levels arise in unrelated ways, for measuring the classification."""
+"""Simulated cities whose levels arise in unrelated ways, for measuring the classification."""
 
 from __future__ import annotations
 
@@ -6,6 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import cKDTree
+
+from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.core.sample.city import build_city
+from foodhierarchy_plugin.core.sample.plans import SURVEYED
 
 
 @dataclass
@@ -17,7 +21,8 @@ class Market:
     surveyed: tuple[int, ...]
     """How many of each level a purposive survey takes."""
     xy: np.ndarray
-    side: float
+    cells: np.ndarray
+    """Where accessibility is counted."""
 
     @property
     def shares(self) -> np.ndarray:
@@ -36,9 +41,8 @@ class Market:
                 return rows
 
     def reach(self) -> np.ndarray:
-        """By retailer and level: how many cells of a 50 by 50 grid lie within the radius, in a straight line."""
-        steps = (np.arange(50) + 0.5) / 50 * self.side + self.xy.min(axis=0)[:, None]
-        grid = cKDTree(np.stack(np.meshgrid(*steps), axis=-1).reshape(-1, 2))
+        """By retailer and level: how many cells lie within the radius, in a straight line."""
+        grid = cKDTree(self.cells)
         return np.stack([grid.query_ball_point(self.xy, radius, return_length=True) for radius in self.radii], axis=1)
 
 
@@ -49,6 +53,11 @@ def _places(random: np.random.Generator, count: int, side: float) -> tuple[np.nd
     xy = np.where((xy < 0) | (xy > side), random.uniform(0, side, (count, 2)), xy)
     closeness = -np.log(cKDTree(centres).query(xy)[0] + side / 50)
     return xy, (closeness - closeness.mean()) / closeness.std()
+
+
+def _grid(side: float) -> np.ndarray:
+    steps = (np.arange(50) + 0.5) / 50 * side
+    return np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
 
 
 def _cut(score: np.ndarray, shares: tuple[float, ...]) -> np.ndarray:
@@ -74,7 +83,9 @@ def attraction(random: np.random.Generator, count: int) -> Market:
         "nearby": random.poisson(np.exp(3 + central)).astype(float),
         **{f"noise {index}": random.normal(size=count) for index in range(6)},
     }
-    return Market(columns, _cut(score, (0.931, 0.034, 0.035)), np.array([1e3, 7.5e3, 25e3]), (36, 18, 34), xy, 80_000)
+    return Market(
+        columns, _cut(score, (0.931, 0.034, 0.035)), np.array([1e3, 7.5e3, 25e3]), (36, 18, 34), xy, _grid(80_000)
+    )
 
 
 def profiles(random: np.random.Generator, count: int) -> Market:
@@ -83,16 +94,16 @@ def profiles(random: np.random.Generator, count: int) -> Market:
     level = _cut(0.5 * central + random.normal(size=count), (0.78, 0.13, 0.06, 0.03))
     means = np.cumsum(random.uniform(0, 1.2, (4, 7)), axis=0)
     shared = random.normal(0, 0.4, (count, 1))
-    values = means[level] + shared + random.standard_t(5, (count, 7)) * (0.8 + 0.1 * level[:, None])
+    measures = means[level] + shared + random.standard_t(5, (count, 7)) * (0.8 + 0.1 * level[:, None])
     mixes = random.dirichlet(np.full(6, 2.0), 4).cumsum(axis=1)
     columns = {
         "type": _named("type", (random.random((count, 1)) > mixes[level]).sum(axis=1)),
         "chain": (random.random(count) < 0.1 + 0.15 * level).astype(float),
         "central": central,
-        **{f"measure {index}": values[:, index] for index in range(7)},
+        **{f"measure {index}": measures[:, index] for index in range(7)},
         **{f"noise {index}": random.exponential(size=count) for index in range(4)},
     }
-    return Market(columns, level, np.array([600, 2e3, 6e3, 18e3]), (30, 30, 30, 30), xy, 40_000)
+    return Market(columns, level, np.array([600, 2e3, 6e3, 18e3]), (30, 30, 30, 30), xy, _grid(40_000))
 
 
 def rules(random: np.random.Generator, count: int) -> Market:
@@ -111,7 +122,16 @@ def rules(random: np.random.Generator, count: int) -> Market:
         **{f"noise {index}": random.random(count) for index in range(3)},
     }
     level = (random.random(count) < np.where(meets, 0.85, 0.01)).astype(int)
-    return Market(columns, level, np.array([800, 8e3]), (40, 40), xy, 30_000)
+    return Market(columns, level, np.array([800, 8e3]), (40, 40), xy, _grid(30_000))
 
 
-GENERATORS = {"attraction": attraction, "profiles": profiles, "rules": rules}
+def town(random: np.random.Generator, count: int) -> Market:
+    """The plugin's own sample town, which has a size of its own."""
+    city = build_city("town", seed=int(random.integers(2**31)))
+    columns = {name: values.inferred(cells.tolist(), name) for name, cells in city["retailers"].items()}
+    del columns["name"]
+    cells = city["cells"][:, :4].mean(axis=1)
+    return Market(columns, city["levels"] - 1, np.array(city["radii_m"], float), SURVEYED, city["xy"], cells)
+
+
+GENERATORS = {"attraction": attraction, "profiles": profiles, "rules": rules, "town": town}

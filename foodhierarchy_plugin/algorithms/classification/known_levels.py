@@ -41,11 +41,6 @@ def read(job: Job, retailers: Table) -> Known:
             )
         label_of = {**sample, **label_of}
     names = labels.distinct(label_of.values(), f"Field “{level_field}”")
-    if len(names) < 2:
-        raise InputError(
-            f"Every labelled retailer has the level {examples(names)} in the field “{level_field}”, so there is "
-            "nothing to tell apart. Label retailers of another level, or give all one radius with “Assign levels”."
-        )
     levels = _levels(job, names)
     place = np.full(len(retailers), -1)
     place[list(label_of)] = labels.indices(label_of.values(), [level["label"] for level in levels])

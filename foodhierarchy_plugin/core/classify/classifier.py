@@ -29,7 +29,7 @@ class Classifier:
         return encoding.encode(self.header["attributes"], columns)
 
     def predict(self, x: np.ndarray) -> Prediction:
-        level, probabilities = decision.decide(self.header["decision"], decision.scores_of(votes(self.committee, x)))
+        level, probabilities = decision.decide(self.header["decision"], votes(self.committee, x))
         return Prediction(level=level, probabilities=probabilities)
 
     def to_bytes(self) -> bytes:

@@ -14,33 +14,37 @@ _SWEEPS = 30
 class Decision(TypedDict):
     """The probabilities are softmax(scores @ slopes + intercepts); the level has the largest probability + offset."""
 
+    weights: list[float]
+    """Of the classifiers, in the scores."""
     slopes: list[list[float]]
     intercepts: list[float]
     offsets: list[float]
 
 
 def uncorrected(level_count: int) -> Decision:
-    return Decision(slopes=np.eye(level_count).tolist(), intercepts=[0.0] * level_count, offsets=[0.0] * level_count)
+    zeros = [0.0] * level_count
+    return Decision(weights=[1.0] * 3, slopes=np.eye(level_count).tolist(), intercepts=zeros, offsets=zeros)
 
 
-def scores_of(votes: np.ndarray) -> np.ndarray:
+def scores_of(votes: np.ndarray, weights: list[float] | None = None) -> np.ndarray:
     """Centred logarithms of the mean of probabilities given by classifier, row and level."""
-    logs = np.log(np.maximum(votes.mean(axis=0), _FLOOR))
+    logs = np.log(np.maximum(np.average(votes, axis=0, weights=weights), _FLOOR))
     return logs - logs.mean(axis=1, keepdims=True)
 
 
-def decide(decision: Decision, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def decide(decision: Decision, votes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's level, counted from 0, and its probabilities."""
+    scores = scores_of(votes, decision["weights"])
     probabilities = softmax(scores @ np.array(decision["slopes"]) + decision["intercepts"], axis=1)
     return (probabilities + decision["offsets"]).argmax(axis=1), probabilities
 
 
-def matching(scores: np.ndarray, slopes: np.ndarray, shares: np.ndarray) -> Decision:
+def matching(votes: np.ndarray, weights: list[float], slopes: np.ndarray, shares: np.ndarray) -> Decision:
     """The decision under which both the mean probabilities and the counts of these rows come to `shares`."""
-    logits = scores @ slopes
+    logits = scores_of(votes, weights) @ slopes
     intercepts = matching_intercepts(logits, shares)
     offsets = matching_offsets(softmax(logits + intercepts, axis=1), shares)
-    return Decision(slopes=slopes.tolist(), intercepts=intercepts.tolist(), offsets=offsets.tolist())
+    return Decision(weights=weights, slopes=slopes.tolist(), intercepts=intercepts.tolist(), offsets=offsets.tolist())
 
 
 def matching_intercepts(logits: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -58,7 +58,7 @@ def explain(
     return Explanation(
         classifiers=kinds,
         values=np.concatenate(batches, axis=1),
-        base=np.array([_explainer(learner).expected_value for learner in learners], float),
+        base=np.array([np.ravel(_explainer(learner).expected_value) for learner in learners], float),
         outputs=np.array([learner.outputs(x) for learner in learners], float),
         **classifier.predict(x),
     )
@@ -88,7 +88,7 @@ def _explainer(learner: Learner) -> Any:
 
 def _values(classifier: Classifier, x: np.ndarray, learner: Learner) -> np.ndarray:
     """By row, attribute and level. The columns that encode one attribute add up."""
-    values = _explainer(learner).shap_values(x, check_additivity=False)
+    values = _explainer(learner).shap_values(x, check_additivity=False).reshape(*x.shape, -1)
     return np.add.reduceat(values, np.cumsum([0, *encoding.widths(classifier.header["attributes"])[:-1]]), axis=1)
 
 

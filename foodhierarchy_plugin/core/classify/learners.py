@@ -33,8 +33,16 @@ class Examples:
     def level_count(self) -> int:
         return int(self.level.max()) + 1
 
+    @property
+    def extra_depth(self) -> int:
+        """Shallow trees do best on a survey's few labels; many labels can teach more interactions."""
+        return 0 if self.weight.sum() < 500 else 2
+
 
 class Learner:
+    say = 1.0
+    """Its weight in the corrected method's mean."""
+
     def __init__(self, model: Any) -> None:
         self.model = model
 
@@ -68,17 +76,18 @@ class XGBoost(Learner):
             "objective": "multi:softprob",  # also for two levels, so that there is always one output a level
             "num_class": examples.level_count,
             "base_score": 0,
-            "max_depth": 3,
+            "max_depth": 2 + examples.extra_depth,
             "eta": 0.2,
-            "min_child_weight": 0.5,
-            "subsample": 0.8,
-            "colsample_bynode": 0.3,
+            "min_child_weight": 0.1,
+            "lambda": 3,
+            "subsample": 0.5,
+            "colsample_bynode": 0.25,
             "max_bin": 64,
             "seed": seed,
             "nthread": _threads(examples.x),
         }
         data = xgboost.DMatrix(examples.x, examples.level, weight=examples.weight, nthread=1)
-        return cls(xgboost.train(settings, data, 40))
+        return cls(xgboost.train(settings, data, 60))
 
     @classmethod
     def from_bytes(cls, content: bytes, width: int, level_count: int) -> Learner:
@@ -103,8 +112,9 @@ class CatBoost(Learner):
     def fit(cls, examples: Examples, seed: int) -> Learner:
         settings = {
             "loss_function": "MultiClass",
-            "iterations": 80,
-            "depth": 4,
+            "iterations": 100,
+            "depth": 3 + examples.extra_depth,
+            "random_strength": 4,
             "learning_rate": 0.15,
             "border_count": 32,
             "random_seed": seed,
@@ -137,13 +147,12 @@ class CatBoost(Learner):
         return self.model.predict(data, "RawFormulaVal", thread_count=_threads(x))
 
 
-class DecisionTree(Learner):
-    """Also the base of the forests: its model is a list of trees whose values add up to probabilities."""
+class _Trees(Learner):
+    """The model is a list of trees whose values add up to probabilities."""
 
     @classmethod
     def grow(cls, examples: Examples, seed: int) -> list[Any]:
-        tree = DecisionTreeClassifier(max_depth=8, min_samples_leaf=2, random_state=seed)
-        return [tree.fit(examples.x, examples.level, examples.weight)]
+        raise NotImplementedError
 
     @classmethod
     def fit(cls, examples: Examples, seed: int) -> Learner:
@@ -167,7 +176,16 @@ class DecisionTree(Learner):
         return self.outputs(x)
 
 
-class RandomForest(DecisionTree):
+class DecisionTree(_Trees):
+    say = 0.2  # one tree is nearly always sure, right or wrong
+
+    @classmethod
+    def grow(cls, examples: Examples, seed: int) -> list[Any]:
+        tree = DecisionTreeClassifier(max_depth=8, min_samples_leaf=2, random_state=seed)
+        return [tree.fit(examples.x, examples.level, examples.weight)]
+
+
+class RandomForest(_Trees):
     ensemble = "RandomForestClassifier"
 
     @classmethod

@@ -14,13 +14,14 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, gammaln
 
-# Priors. The slopes are near a multiple of the identity, and that multiple is near 1.
-_COMMON_SLOPE_SD = 0.7
-_SLOPE_SD = 0.25
-_PRIOR_COUNT = 1.0
+# The prior of the slopes: near a multiple of the identity, a little above 1 as the boosters are shrunk.
+_COMMON_SLOPE, _COMMON_SLOPE_SD, _SLOPE_SD = 1.2, 0.8, 0.4
+# Dirichlet priors: a city leans to its lowest level, and a survey chosen by level to an even mix.
+_LOWEST_PRIOR_COUNT, _PRIOR_COUNT = 1.5, 0.5
+_CHOSEN_PRIOR_COUNT = 2.0
 # Known shares enter as a random sample of this size.
 _CERTAIN_COUNT = 3000
-_DRAWS = 1000
+_DRAWS = 4000
 
 
 @dataclass
@@ -33,8 +34,6 @@ class Evidence:
     city_scores: np.ndarray
     city_weight: np.ndarray
     """Sums to 1."""
-    unscored: np.ndarray
-    """By level, how many labelled retailers could not be held out."""
 
 
 @dataclass
@@ -51,11 +50,11 @@ class Estimate:
 
 @dataclass
 class _Fit:
-    shares: np.ndarray
     slopes: np.ndarray
     information: float
     log_evidence: float
     draws: np.ndarray
+    """Of the shares."""
 
 
 def estimate(evidence: Evidence, known: np.ndarray | None) -> Estimate:
@@ -64,20 +63,20 @@ def estimate(evidence: Evidence, known: np.ndarray | None) -> Estimate:
     if known is not None:
         fit = _fit(evidence, known * _CERTAIN_COUNT)
         return Estimate(known, np.array([known, known]), fit.slopes, fit.information, 0.0)
-    surveyed = np.bincount(evidence.level[~evidence.at_random], minlength=level_count) + evidence.unscored
-    chosen, drawn = (_fit(evidence, _PRIOR_COUNT + sampled + counts) for counts in (0, surveyed))
-    # Any mix of levels is as likely as another in a chosen survey; in a drawn one, the mix is multinomial.
-    odds = gammaln(surveyed.sum() + level_count) - gammaln(level_count) - gammaln(surveyed + 1).sum()
-    chance = float(expit(drawn.log_evidence - chosen.log_evidence + odds))
-    shares = drawn.shares**chance * chosen.shares ** (1 - chance)
+    surveyed = np.bincount(evidence.level[~evidence.at_random], minlength=level_count)
+    prior = np.append(_LOWEST_PRIOR_COUNT, np.full(level_count - 1, _PRIOR_COUNT))
+    chosen, drawn = (_fit(evidence, prior + sampled + counts) for counts in (0, surveyed))
+    even = np.full(level_count, _CHOSEN_PRIOR_COUNT)
+    chosen_mix = _log_beta(even + surveyed) - _log_beta(even)
+    chance = float(expit(drawn.log_evidence - chosen.log_evidence - chosen_mix))
     draws = np.concatenate([drawn.draws[: round(chance * _DRAWS)], chosen.draws[round(chance * _DRAWS) :]])
-    return Estimate(
-        shares / shares.sum(),
-        np.quantile(draws, [0.05, 0.95], axis=0),
-        chance * drawn.slopes + (1 - chance) * chosen.slopes,
-        chance * drawn.information + (1 - chance) * chosen.information,
-        chance,
-    )
+    best = drawn if chance > 0.5 else chosen
+    low, median, high = np.quantile(draws, [0.05, 0.5, 0.95], axis=0)
+    return Estimate(median / median.sum(), np.array([low, high]), best.slopes, best.information, chance)
+
+
+def _log_beta(counts: np.ndarray) -> float:
+    return gammaln(counts).sum() - gammaln(counts.sum())
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:
@@ -94,6 +93,7 @@ def _fit(evidence: Evidence, counts: np.ndarray) -> _Fit:
     exponents = truth.sum(axis=1) - counts
     identity = np.eye(size, size + 1).ravel()
     spread = np.tile(np.append(np.full(size, _SLOPE_SD), 10.0), size)
+    start = _COMMON_SLOPE * identity
     precision = np.linalg.inv(np.diag(spread**2) + _COMMON_SLOPE_SD**2 * np.outer(identity, identity))
 
     def posteriors(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,12 +103,12 @@ def _fit(evidence: Evidence, counts: np.ndarray) -> _Fit:
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         in_survey, in_city, shares = posteriors(flat)
-        pull, ratio = precision @ (flat - identity), exponents / shares
-        value = -(truth * np.log(in_survey)).sum() + exponents @ np.log(shares) + pull @ (flat - identity) / 2
+        pull, ratio = precision @ (flat - start), exponents / shares
+        value = -(truth * np.log(in_survey)).sum() + exponents @ np.log(shares) + pull @ (flat - start) / 2
         through_shares = in_city * (ratio[:, None] - ratio @ in_city) * evidence.city_weight
         return value, ((in_survey - truth) @ known.T + through_shares @ city.T).ravel() + pull
 
-    best = minimize(loss, identity, jac=True, method="BFGS", options={"gtol": 1e-3})
+    best = minimize(loss, start, jac=True, method="BFGS", options={"gtol": 1e-3})
     in_survey, _, shares = posteriors(best.x)
     steps = np.eye(len(identity)) * 1e-5
     hessian = np.array([loss(best.x + step)[1] - best.jac for step in steps]) / 1e-5
@@ -117,7 +117,6 @@ def _fit(evidence: Evidence, counts: np.ndarray) -> _Fit:
     sensitivity = np.array([np.log(posteriors(best.x + step)[2] / shares) for step in steps]) / 1e-5
     noise = np.random.default_rng(0).normal(size=(_DRAWS, len(identity))) / np.sqrt(curvature)
     return _Fit(
-        shares,
         best.x.reshape(size, size + 1)[:, :size].T,
         float((truth * np.log(in_survey / shares[:, None])).sum() / max(len(evidence.level), 1)),
         -best.fun - np.log(curvature).sum() / 2,

@@ -114,6 +114,7 @@ def _is_whole(header: Header) -> bool:
         and all(attribute.keys() >= Attribute.__annotations__.keys() for attribute in attributes)
         and all(attribute["kind"] == "category" or fits(attribute["quantiles"], 5) for attribute in attributes)
         and fits([(level["number"], level["radius"]) for level in levels], count, 2)
+        and fits(decision["weights"], 3)
         and fits(decision["slopes"], count, count)
         and fits([decision["intercepts"], decision["offsets"], header["shares"]], 3, count)
         and fits([header["importance"][kind] for kind in [*header["classifiers"], MEAN]], 4, len(attributes), count)

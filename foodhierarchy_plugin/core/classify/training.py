@@ -60,6 +60,9 @@ def classify(
     labelled = known != UNKNOWN
     at_random = np.zeros(len(known), bool) if at_random is None else at_random
     attributes, warnings = encoding.describe(columns, labelled)
+    if len(levels) == 1:
+        # The boosters refuse a single level. A tree is then one leaf, so that the later steps still have a classifier.
+        method, kinds = "published", ("tree", "forest", "extratrees")
     problem = Problem(encoding.encode(attributes, columns), known, at_random, kinds, seed)
     refits = 0 if labelled.all() else MOST_REFITS[method] if most_refits is None else most_refits
     if method == "published":
@@ -108,6 +111,10 @@ def classify(
 
 
 def _doubts(problem: Problem, levels: list[Level], scores: Scores) -> list[str]:
+    if len(levels) == 1:
+        return [
+            "The labelled retailers have only one level, so every retailer gets it and the attributes play no part."
+        ]
     doubts = [
         f"Level “{level['label']}” has only {count} labelled, so its retailers and its share are little more than "
         f"a guess. Label at least {FOLDS}, and better 20."

@@ -19,14 +19,13 @@ from foodhierarchy_plugin.core.classify.committee import (
     unanimous,
     votes,
 )
-from foodhierarchy_plugin.core.classify.learners import Examples
+from foodhierarchy_plugin.core.classify.learners import LEARNERS, Examples
 from foodhierarchy_plugin.core.progress import Progress, silent
 
 _SETTLED = 0.005
 _PUBLISHED_FOLD_POOL = 1000
 _CORRECTED_POOL = 3000
-_MOST_ADDED = 600
-_ADDED_WEIGHT = 1.0
+_MOST_ADDED = 300
 
 
 class Round(TypedDict):
@@ -55,12 +54,13 @@ class _Stage:
 
     committees: list[Committee]
     pool_votes: list[np.ndarray]
-    held_out_scores: np.ndarray
+    held_out_votes: np.ndarray
 
 
-def published(problem: Problem, most_refits: int, progress: Progress = silent) -> Trained:
+def published(problem: Problem, most_refits: int, progress: Progress = silent, cross_validate: bool = True) -> Trained:
     """As Chen et al. describe it, with a stop for when unanimity does not come."""
-    splits = [Split(problem.labelled, problem.labelled[:0], problem.targets), *folds(problem, _PUBLISHED_FOLD_POOL)]
+    splits = [Split(problem.labelled, problem.labelled[:0], problem.targets)]
+    splits += folds(problem, _PUBLISHED_FOLD_POOL) if cross_validate else []
     truth = problem.level[np.concatenate([split.held_out for split in splits])]
     guesses = [np.full(len(split.pool), UNKNOWN) for split in splits]
     rounds: list[Round] = []
@@ -70,7 +70,7 @@ def published(problem: Problem, most_refits: int, progress: Progress = silent) -
         added = int((guesses[0] != UNKNOWN).sum())
         guesses = [unanimous(cast.argmax(axis=2)) for cast in stage.pool_votes]
         earlier, levels = levels, stage.pool_votes[0].mean(axis=0).argmax(axis=1)
-        held_out = np.array([truth, stage.held_out_scores.argmax(axis=1)])
+        held_out = np.array([truth, stage.held_out_votes.mean(axis=0).argmax(axis=1)])
         rounds.append(_round(added, guesses[0], held_out, kept=True))
         progress(len(rounds) / (most_refits + 1))
         if rounds[-1]["agreement"] == 1:
@@ -85,22 +85,25 @@ def published(problem: Problem, most_refits: int, progress: Progress = silent) -
 def corrected(problem: Problem, known: np.ndarray | None, most_refits: int, progress: Progress = silent) -> Trained:
     """Votes are corrected to the city's shares, and a round is kept only if held-out retailers gain from it."""
     splits = folds(problem, _CORRECTED_POOL)
-    splits.insert(0, Split(problem.labelled, problem.labelled[:0], splits[0].pool))
+    # A level's only example cannot be held out. Its own score flatters it, which keeps the level's share small.
+    lone = np.setdiff1d(problem.labelled, np.concatenate([split.held_out for split in splits]))
+    splits.insert(0, Split(problem.labelled, lone, splits[0].pool))
     rows = np.concatenate([split.held_out for split in splits])
     guesses = [np.full(len(split.pool), UNKNOWN) for split in splits]
     rounds: list[Round] = []
     kept: list[tuple[_Stage, shares.Estimate, np.ndarray]] = []
-    stop = "limit"
+    weights, stop = [LEARNERS[kind].say for kind in problem.kinds], "limit"
     while len(rounds) <= most_refits:
         guesses = [_thinned(guess) for guess in guesses]
         stage = _fit(problem, splits, [_balanced(problem, *pair) for pair in zip(splits, guesses)])
         added = int((guesses[0] != UNKNOWN).sum())
-        pool_scores = np.concatenate([decision.scores_of(cast) for cast in stage.pool_votes[1:]])
-        estimate = shares.estimate(_evidence(problem, rows, stage.held_out_scores, pool_scores), known)
+        pool_votes = np.concatenate(stage.pool_votes[1:], axis=1)
+        scores = [decision.scores_of(cast, weights) for cast in (stage.held_out_votes, pool_votes)]
+        estimate = shares.estimate(_evidence(problem, rows, *scores), known)
         remaining = _among_targets(problem, estimate.shares)
         guesses = [_corrected_guesses(cast, remaining) for cast in stage.pool_votes]
-        trial = decision.matching(pool_scores, estimate.slopes, remaining)
-        held_out = np.array([problem.level[rows], decision.decide(trial, stage.held_out_scores)[0]])
+        trial = decision.matching(pool_votes, weights, estimate.slopes, remaining)
+        held_out = np.array([problem.level[rows], decision.decide(trial, stage.held_out_votes)[0]])[:, len(lone) :]
         gains = not kept or estimate.information > kept[-1][1].information
         rounds.append(_round(added, guesses[0], held_out, gains))
         progress(len(rounds) / (most_refits + 1))
@@ -109,8 +112,8 @@ def corrected(problem: Problem, known: np.ndarray | None, most_refits: int, prog
             break
         kept.append((stage, estimate, held_out))
     stage, estimate, held_out = kept[-1]
-    scores = decision.scores_of(votes(stage.committees[0], problem.x[problem.targets]))
-    final = decision.matching(scores, estimate.slopes, _among_targets(problem, estimate.shares))
+    cast = votes(stage.committees[0], problem.x[problem.targets])
+    final = decision.matching(cast, weights, estimate.slopes, _among_targets(problem, estimate.shares))
     return Trained(stage.committees[0], final, rounds, stop, held_out, estimate)
 
 
@@ -120,13 +123,13 @@ def _fit(problem: Problem, splits: Sequence[Split], sets: Sequence[Examples]) ->
     for committee, split in zip(committees, splits):
         cast = votes(committee, problem.x[np.concatenate([split.pool, split.held_out])])
         pool_votes.append(cast[:, : len(split.pool)])
-        held_out.append(decision.scores_of(cast[:, len(split.pool) :]))
-    return _Stage(committees, pool_votes, np.concatenate(held_out))
+        held_out.append(cast[:, len(split.pool) :])
+    return _Stage(committees, pool_votes, np.concatenate(held_out, axis=1))
 
 
 def _round(added: int, guesses: np.ndarray, held_out: np.ndarray, kept: bool) -> Round:
     truth, found = held_out
-    recall = np.mean([(found[truth == level] == level).mean() for level in np.unique(truth)])
+    recall = np.mean([(found[truth == level] == level).mean() for level in np.unique(truth)] or np.nan)
     return Round(added=added, agreement=float((guesses != UNKNOWN).mean()), held_out_recall=float(recall), kept=kept)
 
 
@@ -144,9 +147,7 @@ def _balanced(problem: Problem, split: Split, guesses: np.ndarray) -> Examples:
         problem.counts(split.training),
         np.bincount(examples.level[labelled:], minlength=problem.level_count),
     )
-    examples.weight[labelled:] = np.minimum(_ADDED_WEIGHT * known / np.maximum(guessed, 1), 1)[
-        examples.level[labelled:]
-    ]
+    examples.weight[labelled:] = np.minimum(known / np.maximum(guessed, 1), 1)[examples.level[labelled:]]
     totals = np.bincount(examples.level, examples.weight)
     examples.weight *= (totals.mean() / totals)[examples.level]
     return examples
@@ -174,7 +175,6 @@ def _evidence(problem: Problem, rows: np.ndarray, scores: np.ndarray, pool_score
         problem.at_random[rows],
         np.concatenate([scores, pool_scores]),
         weight / weight.sum(),
-        problem.counts(problem.labelled) - problem.counts(rows),
     )
 
 
