@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -53,10 +54,10 @@ def test_a_file_of_format_1_gives_what_it_gave_when_it_was_written():
 def test_another_city_raises_no_warning_but_another_currency_does(classified):
     other, log = Town(seed=5), Log()
     applied(other.retailers(), classified["CLASSIFIER"], feedback=log)
-    assert not log.warnings
+    assert "unlike" not in log.text
     changed = other.retailers(size=other.columns["size"] / 7, type=["kiosk"] * 600, noise=[None] * 600)
     assert None not in column(applied(changed, classified["CLASSIFIER"], feedback=log), "hier_level")
-    assert [warning.split("“")[1].split("”")[0] for warning in log.warnings] == ["size", "type", "noise"]
+    assert re.findall("“(.*?)” is unlike", log.text) == ["size", "type", "noise"]
 
 
 def test_a_missing_or_mistyped_field(town, classified):
