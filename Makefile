@@ -1,16 +1,23 @@
 # Every target prepares what it needs: see scripts/with-qgis.
 RUN := scripts/with-qgis
 
-.PHONY: test lint demo zip bench clean
+.PHONY: test test-all lint demo zip bench generated clean
 
 test:
 	$(RUN) python -m pytest $(ARGS)
+
+# QGIS 3.44 with NumPy 2, and QGIS 3.40 with NumPy 1.26.
+test-all:
+	QGIS=3.44 $(MAKE) test
+	QGIS=3.40 $(MAKE) test
 
 lint:
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports --no-logo
+	$(RUN) flake8 --select QGS107,QGS4 foodhierarchy_plugin
+	$(RUN) bandit --quiet --recursive foodhierarchy_plugin
 
 demo:
 	$(RUN) python -m scripts.demo $(if $(OSM),--osm "$(OSM)")
@@ -20,6 +27,11 @@ zip:
 
 bench:
 	$(RUN) python -m scripts.bench $(ONLY)
+
+# The bundled models, in the oldest QGIS's format, and the reference.
+generated:
+	QGIS=3.40 $(RUN) python -m scripts.models
+	$(RUN) python -m scripts.reference
 
 clean:
 	rm -rf .cache dist demo
