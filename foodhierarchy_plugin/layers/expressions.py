@@ -10,6 +10,14 @@ from qgis.core import QgsExpression, QgsExpressionContext, QgsFeature, QgsVarian
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers.table import Table
 
+_ALL_FIELDS = "#!allattributes!#"
+
+
+def fields_in(conditions: list[str]) -> list[str] | None:
+    """The fields that must be read for these conditions; None for all."""
+    fields = {field for condition in conditions for field in QgsExpression(condition).referencedColumns()}
+    return None if _ALL_FIELDS in fields else sorted(fields)
+
 
 def truth(table: Table, condition: str, context: QgsExpressionContext) -> np.ndarray:
     """1, 0, or NaN where the condition is NULL. Numbers stored as text compare as numbers, and “n/a” is NULL."""
@@ -17,16 +25,17 @@ def truth(table: Table, condition: str, context: QgsExpressionContext) -> np.nda
     if expression.hasParserError():
         raise InputError(f"The expression “{condition}” is not valid: {expression.parserErrorString().strip()}")
     numeric = {}
-    for field in expression.referencedColumns() - {"#!allattributes!#"}:
+    for field in expression.referencedColumns() - {_ALL_FIELDS}:
         index = table.index(field)
-        with contextlib.suppress(InputError):
-            numeric[index] = table.numbers(field).tolist()
+        if not table.fields.at(index).isNumeric():
+            with contextlib.suppress(InputError):
+                numeric[index] = table.numbers(field).tolist()
     # The line break ends any comment.
     expression = QgsExpression(f"NOT NOT ({condition}\n)")
     context.setFields(table.fields)
     expression.prepare(context)
     result = np.full(len(table), np.nan)
-    for row, feature in enumerate(map(QgsFeature, table.features)):
+    for row, feature in enumerate(map(QgsFeature, table.features) if numeric else table.features):
         for index, cells in numeric.items():
             feature.setAttribute(index, cells[row] if cells[row] == cells[row] else None)
         context.setFeature(feature)

@@ -49,6 +49,9 @@ class Lines:
     directions: list[str]
     speeds: np.ndarray
 
+    def take(self, rows: np.ndarray) -> Lines:
+        return Lines(self.table.take(rows), [self.directions[row] for row in rows], self.speeds[rows])
+
 
 @dataclass
 class Rules:

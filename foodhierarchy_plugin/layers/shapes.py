@@ -36,3 +36,19 @@ def from_wkb(wkb: bytes) -> QgsGeometry:
     shape = QgsGeometry()
     shape.fromWkb(wkb)
     return shape
+
+
+def edges_of(shapes: list[QgsGeometry]) -> tuple[np.ndarray, np.ndarray]:
+    """x1, y1, x2, y2 of each segment of flat lines or polygons, and the row of its shape."""
+    lines: list[QgsGeometry] = []
+    rows: list[int] = []
+    for row, shape in enumerate(shapes):
+        if not shape.isEmpty():
+            outline = QgsGeometry(shape.constGet().boundary()) if shape.constGet().dimension() == 2 else shape
+            parts = outline.asGeometryCollection() if outline.isMultipart() else [outline]
+            lines += parts
+            rows += [row] * len(parts)
+    vertices, counts = line_vertices(lines)
+    line = np.repeat(np.arange(len(lines)), counts.astype(int))
+    within = line[1:] == line[:-1]
+    return np.hstack([vertices[:-1], vertices[1:]])[within], np.array(rows, dtype=int)[line[1:][within]]

@@ -69,7 +69,7 @@ def graduated(field: str, column: np.ndarray, null_label: str = "No value") -> S
     uppers = _breaks(known[known > 0], len(palette.SEQUENTIAL))
     colours = palette.spread(palette.SEQUENTIAL, len(uppers))
     rules = [(f"{_column(field)} = 0", "0", palette.ZERO), *_ranges(field, [0, *uppers], colours)]
-    return _ruled(field, rules, null_label)
+    return ruled(field, rules, null_label)
 
 
 def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
@@ -80,7 +80,23 @@ def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> S
     gains = _ranges(field, edges, palette.spread(palette.GAINS, len(edges) - 1))
     unchanged = (f"{_column(field)} = 0", "0", palette.UNCHANGED)
     rules = [*(losses[::-1] if (known < 0).any() else []), unchanged, *(gains if (known > 0).any() else [])]
-    return _ruled(field, rules, null_label)
+    return ruled(field, rules, null_label)
+
+
+def ruled(
+    field: str, rules: Sequence[tuple[str, str, str]], null_label: str, size: float | None = None, seamless: bool = True
+) -> Style:
+    """Each rule is an expression, a label and a colour. Rows whose `field` is NULL come last."""
+
+    def apply(layer: QgsVectorLayer) -> None:
+        root = QgsRuleBasedRenderer.Rule(None)
+        for expression, label, colour in rules:
+            symbol = _symbol(layer, colour, size, seamless)
+            root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, expression, label))
+        root.appendChild(QgsRuleBasedRenderer.Rule(_null_symbol(layer), 0, 0, f"{_column(field)} IS NULL", null_label))
+        layer.setRenderer(QgsRuleBasedRenderer(root))
+
+    return apply
 
 
 def _column(field: str) -> str:
@@ -113,17 +129,6 @@ def _ranges(field: str, edges: Sequence[float], colours: Sequence[str], sign: in
         )
         for low, high, colour in zip(edges, edges[1:], colours)
     ]
-
-
-def _ruled(field: str, rules: Sequence[tuple[str, str, str]], null_label: str) -> Style:
-    def apply(layer: QgsVectorLayer) -> None:
-        root = QgsRuleBasedRenderer.Rule(None)
-        for expression, label, colour in rules:
-            root.appendChild(QgsRuleBasedRenderer.Rule(_symbol(layer, colour, seamless=True), 0, 0, expression, label))
-        root.appendChild(QgsRuleBasedRenderer.Rule(_null_symbol(layer), 0, 0, f"{_column(field)} IS NULL", null_label))
-        layer.setRenderer(QgsRuleBasedRenderer(root))
-
-    return apply
 
 
 def _categorized(

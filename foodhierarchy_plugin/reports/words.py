@@ -12,6 +12,10 @@ def number(value: float) -> str:
     return f"{value + 0:,.0f}" if abs(value) >= 100 or value == int(value) else f"{value:.3g}"
 
 
+def people(count: float) -> str:
+    return f"{count:,.0f}"
+
+
 def percent(share: float) -> str:
     return f"{share:.1%}" if math.isfinite(share) else "–"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,8 +40,9 @@ class Network:
         self.path = str(folders.cache_folder().resolve() / "graphs" / f"{roads.fingerprint(layers, rules, plane)}.npz")
 
     @classmethod
-    def read(cls, job: Job) -> Network:
-        table = read_roads(job, "NETWORK")
+    def read(cls, job: Job, other_fields: Sequence[str] | None = ()) -> Network:
+        """`other_fields` are those that the caller will read too; None reads all."""
+        table = read_roads(job, "NETWORK", other_fields)
         direction_field = _direction_field(job, table)
         values = [job.text(name).strip().casefold() for name in ("VALUE_FORWARD", "VALUE_BACKWARD", "VALUE_BOTH")]
         if direction_field == road_fields.DIRECTION_FIELD and not any(values):
@@ -52,7 +54,7 @@ class Network:
         forward, backward, both = values
         fastest, default = job.integer("STRATEGY") == 1, job.integer("DEFAULT_DIRECTION")
         rules = roads.Rules(fastest, forward, backward, both, default, job.number("TOLERANCE"))
-        lines = lines_of(job, table, rules.fastest)
+        lines = _lines_of(job, table, fastest, direction_field, _speed_field(job, table), job.number("DEFAULT_SPEED"))
         if any(values) and not set(lines.directions) & set(filter(None, values)):
             found = examples(filter(None, lines.directions)) or "nothing"
             job.warn(f"No road has a direction value that was given, so all take the default. The roads have {found}.")
@@ -92,23 +94,33 @@ class Network:
             )
 
 
-def read_roads(job: Job, parameter: str) -> Table:
+def read_roads(job: Job, parameter: str, other_fields: Sequence[str] | None = ()) -> Table:
     fields = [
         job.text("DIRECTION_FIELD"),
         job.text("SPEED_FIELD"),
         road_fields.DIRECTION_FIELD,
         road_fields.SPEED_FIELD,
     ]
-    table = job.table(parameter, fields)
+    table = job.table(parameter, None if other_fields is None else [*fields, *other_fields])
     if table.geometry_type not in (Qgis.GeometryType.Line, Qgis.GeometryType.Unknown):
         raise InputError(f"“{table.name}” holds no lines. Choose a layer of roads.")
     return table
 
 
-def lines_of(job: Job, table: Table, fastest: bool) -> roads.Lines:
-    field = _direction_field(job, table)
-    directions = [(value or "").casefold() for value in table.texts(field)] if field else [""] * len(table)
-    return roads.Lines(table, directions, _speeds(job, table) if fastest else np.ones(len(table)))
+def added_lines(job: Job, table: Table, network: Network) -> roads.Lines:
+    """More roads for a network, whose fields they need not have."""
+    fields = (_direction_field(job, network.table), _speed_field(job, table))
+    direction_field, speed_field = (field if field and table.has(field) else "" for field in fields)
+    usual_speed = float(np.median(network.layers[0].speeds))
+    return _lines_of(job, table, network.rules.fastest, direction_field, speed_field, usual_speed)
+
+
+def _lines_of(
+    job: Job, table: Table, fastest: bool, direction_field: str, speed_field: str, default_speed: float
+) -> roads.Lines:
+    texts = table.texts(direction_field) if direction_field else [None] * len(table)
+    speeds = _speeds(job, table, speed_field, default_speed) if fastest else np.ones(len(table))
+    return roads.Lines(table, [(text or "").casefold() for text in texts], speeds)
 
 
 def _direction_field(job: Job, table: Table) -> str:
@@ -117,8 +129,11 @@ def _direction_field(job: Job, table: Table) -> str:
     )
 
 
-def _speeds(job: Job, table: Table) -> np.ndarray:
-    field = job.text("SPEED_FIELD") or (road_fields.SPEED_FIELD if table.has(road_fields.SPEED_FIELD) else "")
+def _speed_field(job: Job, table: Table) -> str:
+    return job.text("SPEED_FIELD") or (road_fields.SPEED_FIELD if table.has(road_fields.SPEED_FIELD) else "")
+
+
+def _speeds(job: Job, table: Table, field: str, default: float) -> np.ndarray:
     speeds = table.numbers(field) if field else np.full(len(table), np.nan)
     if closed := int((speeds == 0).sum()):
         job.warn(f"{table.label(field)} is 0 for {words.counted(closed, 'road')}, which cannot be travelled.")
@@ -126,4 +141,4 @@ def _speeds(job: Job, table: Table) -> np.ndarray:
         job.warn(
             f"{table.label(field)} is negative for {words.counted(negative, 'road')}, which take the default speed."
         )
-    return np.where(speeds >= 0, speeds, job.number("DEFAULT_SPEED"))
+    return np.where(speeds >= 0, speeds, default)

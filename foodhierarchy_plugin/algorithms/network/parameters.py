@@ -17,9 +17,11 @@ def network() -> Any:
     return declare.source("NETWORK", "Road network", help, declare.LINES)
 
 
-def retailers() -> list[Any]:
+def retailers(optional: bool = False) -> list[Any]:
     return [
-        declare.source("RETAILERS", "Retailers", "Points or polygons. Include those beyond the study area."),
+        declare.source(
+            "RETAILERS", "Retailers", "Points or polygons. Include those beyond the study area.", optional=optional
+        ),
         declare.field(
             "RADIUS_FIELD",
             "Radius (m)",
@@ -51,14 +53,13 @@ def locations() -> list[Any]:
             500,
             least=1,
         ),
-        declare.source(
-            "STUDY_AREA",
-            "Study area",
-            "Only locations inside it are reported. Roads and retailers outside it still count.",
-            declare.POLYGONS,
-            optional=True,
-        ),
+        study_area(),
     ]
+
+
+def study_area() -> Any:
+    help = "Only locations inside it are reported. Roads and retailers outside it still count."
+    return declare.source("STUDY_AREA", "Study area", help, declare.POLYGONS, optional=True)
 
 
 def routing() -> list[Any]:
