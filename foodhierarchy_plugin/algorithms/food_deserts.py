@@ -1,0 +1,124 @@
+"""Who has no healthy retailer in reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from foodhierarchy_plugin.algorithms.framework import declare
+from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.network import parameters
+from foodhierarchy_plugin.algorithms.plan import parameters as planning
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.algorithms.framework.job import Job
+
+
+class FoodDeserts(Algorithm):
+    identifier = "fooddeserts"
+    title = "Find food deserts"
+    section = Group.PLAN
+    keywords = ("desert", "low access", "usda", "lila", "mrfei", "cdc", "equity", "income", "gini", "palma")
+    worker_modules = (*parameters.WORKER_MODULES, "core.plan.deserts")
+    description = (
+        "Spreads each area's people over it, and counts those whom no healthy retailer reaches along the roads within "
+        "its own radius (out_pop). An area is a desert if they are at least 500 people or 33%.\n\n"
+        "Beside that stands the USDA's rule, which takes the same 500 people or 33% beyond 1 mile in a straight line "
+        "from a supermarket, or 10 miles in the country (far_pop, low_access), and the CDC's mRFEI, the healthy share "
+        "of the retailers in the area and half a mile around it.\n\n"
+        "Give the result “People” to “Choose the best sites” and “Compare a scenario” as their locations."
+    )
+
+    def declare(self) -> list[Any]:
+        def of_areas(name: str, label: str, help: str, multiple: bool = False) -> Any:
+            return declare.field(name, label, help, "LOCATIONS", optional=True, multiple=multiple)
+
+        return [
+            parameters.network(),
+            *parameters.retailers(),
+            *planning.healthy(),
+            declare.text(
+                "LESS_HEALTHY",
+                "Less healthy categories",
+                "For the CDC's mRFEI, which counts fast food, convenience stores and small groceries. If empty, all "
+                "other retailers count, and the result is not the CDC's.",
+                optional=True,
+            ),
+            declare.source("LOCATIONS", "Areas", "Such as census tracts. The people of a point stay at that point."),
+            planning.population(optional=False),
+            parameters.study_area(),
+            declare.source(
+                "HOMES",
+                "Where people live",
+                "Addresses, streets, buildings or blocks. Each area's people are spread over these by number, length "
+                "or area, which keeps them out of parks and water. Without them they are spread evenly.",
+                declare.SHAPES,
+                optional=True,
+            ),
+            declare.field(
+                "HOMES_FIELD",
+                "Weight of each home",
+                "Such as dwellings or a block's population, in place of number, length or area.",
+                "HOMES",
+                optional=True,
+            ),
+            of_areas("URBAN_FIELD", "Urban", "Yes/no, or urban/rural. Without it every area is urban."),
+            of_areas("LOW_INCOME_FIELD", "Low income", "Yes/no. Adds the flags for low income with low access."),
+            of_areas("INCOME_FIELD", "Income", "Such as the median income. Compares the fifths of people by it."),
+            *declare.advanced(
+                of_areas("GROUP_FIELD", "Group of each area", "A category, such as the district, to compare."),
+                of_areas(
+                    "GROUP_COUNT_FIELDS",
+                    "Groups of people",
+                    "Fields that count some of each area's people, such as those over 65 or without a car.",
+                    multiple=True,
+                ),
+                declare.text(
+                    "SUPERMARKETS",
+                    "Supermarket categories",
+                    "What the straight-line rule measures to: for the USDA, supermarkets, supercentres and large "
+                    "groceries. By default, the healthy categories.",
+                    optional=True,
+                ),
+                declare.number("MIN_PEOPLE", "Low access from this many people", "The USDA's is 500.", 500),
+                declare.number("MIN_PERCENT", "Or from this share (%)", "The USDA's is 33.", 33, most=100),
+                declare.number("URBAN_DISTANCE", "Urban distance (m)", "The USDA's is 1 mile, or half.", 1609.344),
+                declare.number("RURAL_DISTANCE", "Rural distance (m)", "The USDA's is 10 miles, or 20.", 16093.44),
+                planning.spacing(),
+            ),
+            *parameters.routing(),
+            declare.sink("OUTPUT", "Food deserts", "The areas, with their people out of reach and their flags."),
+            declare.sink(
+                "OUTPUT_PEOPLE",
+                "People",
+                "The points that the people were spread over, with the healthy retailers in reach of each.",
+                declare.POINTS,
+                optional=True,
+                by_default=False,
+            ),
+            declare.sink(
+                "OUTPUT_GROUPS",
+                "Access by group",
+                "Mean access, people out of reach, Gini and Palma for everyone and for each group.",
+                declare.TABLE,
+                optional=True,
+            ),
+            declare.report(),
+            declare.number_output("POPULATION", "People"),
+            declare.number_output("OUT_OF_REACH", "People with no healthy retailer in reach"),
+            declare.number_output("OUT_OF_REACH_SHARE", "Their share of the people measured"),
+            declare.number_output("NEAR_EDGE_PEOPLE", "Those of them near the edge of the data"),
+            declare.number_output("NON_ROUTABLE_PEOPLE", "People with no road nearby, not measured"),
+            declare.number_output("DESERT_COUNT", "Areas that are deserts"),
+            declare.number_output("FAR_PEOPLE", "People beyond the straight-line distance"),
+            declare.number_output("LOW_ACCESS_COUNT", "Areas with low access by the straight-line rule"),
+            declare.number_output("LILA_COUNT", "Those of them with low income"),
+            declare.number_output("MEAN", "Mean healthy retailers in reach, by population"),
+            declare.number_output("GINI", "Gini coefficient by population"),
+            declare.number_output("PALMA", "Palma ratio: best served 10% to worst served 40%"),
+            declare.number_output("INCOME_PALMA", "Mean access of the richest 10% over that of the poorest 40%"),
+        ]
+
+    def execute(self, job: Job) -> dict[str, Any]:
+        from foodhierarchy_plugin.algorithms.plan.desert_study import DesertStudy
+
+        return DesertStudy(job).run()

@@ -1,0 +1,1 @@
+"""What the planning algorithms read, call and write."""

@@ -1,0 +1,125 @@
+"""Where the people of each area live, as weighted points."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from qgis.core import Qgis, QgsGeometry
+
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.network import places
+from foodhierarchy_plugin.algorithms.network.network import Network
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.plan import samples
+from foodhierarchy_plugin.core.plan.samples import Samples
+from foodhierarchy_plugin.layers import polygons, shapes
+from foodhierarchy_plugin.layers.output import new_rows
+from foodhierarchy_plugin.layers.plane import Plane, point_geometries
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
+
+# A little over a grid cell of 500 m. The middle of anything larger is no fair place for all its people.
+LARGE_M2 = 300_000
+
+
+@dataclass
+class Areas:
+    """The reported locations."""
+
+    table: Table
+    middles: np.ndarray
+    population: np.ndarray
+
+    @classmethod
+    def read(cls, job: Job, network: Network) -> Areas:
+        """Without a population field, each counts as one."""
+        field = job.text("POPULATION_FIELD")
+        if field and not job.given("LOCATIONS"):
+            raise InputError("A generated grid has no population. Give LOCATIONS that hold POPULATION_FIELD.")
+        locations = places.read_locations(job, network)
+        table = locations.table.take(np.flatnonzero(locations.reported))
+        population = places.amounts_or_zero(job, table, field) if field else np.ones(len(table))
+        return cls(table, locations.xy[locations.reported], population)
+
+    def large(self, plane: Plane) -> np.ndarray:
+        """The rows of the polygons that are too large to be measured at one point."""
+        areas = np.array([shape.area() for shape in self.table.geometries()])
+        if not areas.max() > 0:
+            return np.zeros(0, dtype=int)
+        # One polygon gives the scale of all, which spares projecting them.
+        scale = plane.geometries(self.table.take([int(areas.argmax())]))[0].area() / areas.max()
+        return np.flatnonzero(areas * scale > LARGE_M2)
+
+
+@dataclass
+class People:
+    """Every area has at least one point, and the shares of its points add up to 1."""
+
+    areas: Areas
+    xy: np.ndarray
+    area: np.ndarray
+    share: np.ndarray
+
+    @classmethod
+    def spread(cls, areas: Areas, over: Samples) -> People:
+        return cls(areas, *_shared_out(over, areas.middles))
+
+    @property
+    def count(self) -> np.ndarray:
+        return self.share * self.areas.population[self.area]
+
+    def per_area(self, at_points: np.ndarray) -> np.ndarray:
+        """The sum over each area's people. Dividing last makes “all of them” exactly the population."""
+        return (
+            np.bincount(self.area, self.share * at_points) / np.bincount(self.area, self.share) * self.areas.population
+        )
+
+    def as_rows(self, plane: Plane, rows: np.ndarray) -> Table:
+        crs = self.areas.table.crs
+        return new_rows(point_geometries(plane.points_to(crs, self.xy[rows])), Qgis.WkbType.Point, crs)
+
+
+def _shared_out(found: Samples, middles: np.ndarray) -> Samples:
+    """With sizes that add up to 1 for each shape. A shape that has no point gets its middle."""
+    rest = np.setdiff1d(np.arange(len(middles)), found.shape)
+    xy, shape, size = _joined(found, Samples(middles[rest], rest, np.ones(len(rest))))
+    return Samples(xy, shape, size / np.bincount(shape, size)[shape])
+
+
+def _joined(*parts: Samples) -> Samples:
+    return Samples(*map(np.concatenate, zip(*parts)))
+
+
+def evenly(outlines: list[QgsGeometry], rows: np.ndarray, step: float) -> Samples:
+    """Over the polygons or along the lines, which stand for `rows`. Points give nothing."""
+    parts = [Samples(np.empty((0, 2)), rows[:0], np.empty(0))]
+    for kind, sample in (
+        (Qgis.GeometryType.Polygon, samples.in_polygons),
+        (Qgis.GeometryType.Line, samples.along_lines),
+    ):
+        edges, shape = shapes.edges_of([outline if outline.type() == kind else QgsGeometry() for outline in outlines])
+        if len(edges):
+            parts.append(sample(edges, rows[shape], step))
+    return _joined(*parts)
+
+
+def over_homes(job: Job, plane: Plane, outlines: list[QgsGeometry], step: float) -> Samples:
+    """Over the parts of the layer HOMES that lie in each area, or evenly in an area that has none."""
+    field = job.text("HOMES_FIELD")
+    table = job.table("HOMES", [field])
+    rows = np.arange(len(table))
+    homes = [] if table.geometry_type == Qgis.GeometryType.Point else plane.geometries(table)
+    if field:
+        weights = places.amounts_or_zero(job, table, field)
+    else:
+        weights = np.array([max(home.area() or home.length(), 0) for home in homes]) if homes else np.ones(len(table))
+    xy, home, share = _shared_out(evenly(homes, rows, step), plane.points(table))
+    xy, size = xy[weights[home] > 0], (share * weights[home])[weights[home] > 0]
+    point, area = polygons.containing(outlines, xy)
+    if not len(point):
+        raise InputError(f"Nothing of “{table.name}” lies in any area. Check the CRS of the layers.")
+    empty = np.setdiff1d(np.arange(len(outlines)), area)
+    if len(empty):
+        job.warn(f"“{table.name}” has nothing in {words.counted(len(empty), 'area')}, whose people are spread evenly.")
+    return _joined(Samples(xy[point], area, size[point]), evenly([outlines[row] for row in empty], empty, step))

@@ -1,0 +1,1 @@
+"""The methods behind the planning tools: deserts, scenarios and the choice of sites."""

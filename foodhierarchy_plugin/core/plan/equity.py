@@ -1,0 +1,40 @@
+"""Accessibility by group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from foodhierarchy_plugin.core.network.inequality import gini, lowest_share, palma
+
+Group = tuple[str, np.ndarray]
+"""A name, and how many of the people at each home belong."""
+
+_FIFTHS = ("lowest fifth", "second fifth", "middle fifth", "fourth fifth", "highest fifth")
+_COLUMNS = ("group", "people", "mean", "out_pop", "out_pct", "gini", "palma")
+
+
+def fifths(name: str, values: np.ndarray, people: np.ndarray) -> Iterator[Group]:
+    """Five groups of as many people, and those with no value."""
+    known = ~np.isnan(values)
+    below = [lowest_share(np.nan_to_num(values), people * known, fifth / 5) for fifth in range(6)]
+    for label, lower, upper in zip(_FIFTHS, below, below[1:]):
+        yield f"{name}: {label}", upper - lower
+    if not known.all():
+        yield f"{name}: no value", people * ~known
+
+
+def by_group(access: np.ndarray, groups: Iterable[Group]) -> dict[str, np.ndarray]:
+    """A row for each group. All but `people` are over those of its people whose access is known."""
+    known = ~np.isnan(access)
+    counts, rank = np.unique(access[known], return_inverse=True)
+    names, rows = [], []
+    for name, people in groups:
+        at_count = np.bincount(rank, people[known], len(counts))
+        measured, without = at_count.sum() or np.nan, at_count[counts == 0].sum()
+        inequality = gini(counts, at_count) if measured > 0 else np.nan
+        names.append(name)
+        mean = counts @ at_count / measured
+        rows.append((people.sum(), mean, without, 100 * without / measured, inequality, palma(counts, at_count)))
+    return dict(zip(_COLUMNS, [np.array(names, dtype=object), *np.array(rows).T]))

@@ -1,0 +1,44 @@
+"""When an area counts as having low access, and the share of its retailers that are healthy."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+MILE = 1609.344
+HALF_MILE = MILE / 2
+# The pairs of urban and rural miles that the USDA's Food Access Research Atlas maps.
+_USDA_MILES = ((1, 10), (0.5, 10), (1, 20))
+# Reprojection shifts a hundredth of a person, which must not decide a case of exactly 500.
+_ROUNDING = 1e-4
+
+
+class Thresholds(NamedTuple):
+    people: float = 500
+    percent: float = 33
+    urban_m: float = MILE
+    rural_m: float = 10 * MILE
+
+    @property
+    def are_usda(self) -> bool:
+        near = np.isclose(np.array(_USDA_MILES) * MILE, (self.urban_m, self.rural_m), rtol=1e-3)
+        return self[:2] == Thresholds()[:2] and bool(near.all(axis=1).any())
+
+    def met(self, without: np.ndarray, population: np.ndarray) -> np.ndarray:
+        least = np.minimum(self.people, self.percent / 100 * population)
+        return (without > 0) & (without >= least * (1 - _ROUNDING))
+
+    def verdict(self, without: np.ndarray, unknown: np.ndarray, population: np.ndarray) -> np.ndarray:
+        """1 or 0, or NaN where it depends on people who could not be measured."""
+        return np.select([self.met(without, population), self.met(without + unknown, population)], [1, np.nan], 0)
+
+
+def both(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """“And” for 1, 0 and NaN."""
+    return np.where((one == 0) | (other == 0), 0, one * other)
+
+
+def percent(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """NaN of nothing."""
+    return 100 * part / np.where(whole > 0, whole, np.nan)
