@@ -52,7 +52,9 @@ class ImportOsm(Algorithm):
 
     def declare(self) -> list[Any]:
         return [
-            declare.file("INPUT", "OpenStreetMap file", "An extract of a city.", "OpenStreetMap (*.pbf *.osm)"),
+            declare.file(
+                "INPUT", "OpenStreetMap file", "An extract of a city.", "OpenStreetMap (*.pbf *.osm);;All files (*.*)"
+            ),
             declare.choice(
                 "MODE",
                 "Roads for",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,9 @@ def _package(layer: QgsVectorLayer, target: Path, notice: str) -> None:
     if layer.isSpatial():
         saved = QgsVectorLayer(f"{target}|layername={layer.name()}")
         saved.setRenderer(layer.renderer().clone())
-        saved.saveStyleToDatabase(layer.name(), "", True, "")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # QGIS 3.40 lacks the successor
+            saved.saveStyleToDatabase(layer.name(), "", True, "")
 
 
 def cells(source: str | Path, field: str) -> list[Any]:
