@@ -26,15 +26,23 @@ class _Presenter(QgsProcessingLayerPostProcessorInterface):
     def postProcessLayer(
         self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
-        for name, alias in self._aliases.items():
-            layer.setFieldAlias(layer.fields().lookupField(name), alias)
+        _set_aliases(layer, self._aliases)
         if self._style and layer.isSpatial():
             self._style(layer)
             layer.triggerRepaint()
 
 
 def present(context: QgsProcessingContext, identifier: str, output: Output) -> None:
+    kept = {field.name(): field.alias() for field in output.rows.fields if field.name() not in output.columns}
+    aliases = {**kept, **output.aliases}
+    # A scratch layer that never opens may still be the next step's input.
+    if scratch := context.temporaryLayerStore().mapLayer(identifier):
+        _set_aliases(scratch, aliases)
     if context.willLoadLayerOnCompletion(identifier):
-        kept = {field.name(): field.alias() for field in output.rows.fields if field.name() not in output.columns}
-        _waiting.append(_Presenter({**kept, **output.aliases}, output.style))
+        _waiting.append(_Presenter(aliases, output.style))
         context.layerToLoadOnCompletionDetails(identifier).setPostProcessor(_waiting[-1])
+
+
+def _set_aliases(layer: QgsVectorLayer, aliases: Mapping[str, str]) -> None:
+    for name, alias in aliases.items():
+        layer.setFieldAlias(layer.fields().lookupField(name), alias)
