@@ -7,11 +7,11 @@ from pathlib import Path
 
 from foodhierarchy_plugin import about
 from scripts import in_process
-from scripts.demo import accessibility, cities
+from scripts.demo import accessibility, cities, recommendation
 from scripts.demo.showcase import Showcase
 from scripts.headless import Headless
 
-PARTS = (accessibility.run,)
+PARTS = (accessibility.run, recommendation.run)
 
 
 def main() -> None:

@@ -40,7 +40,7 @@ def sample_town(show: Showcase) -> City:
 
 
 def from_osm(show: Showcase, extract: Path) -> City:
-    layers = show.run("importosm", ["RETAILERS", "NETWORK", *CONTEXT], INPUT=extract)
+    layers = show.run("importosm", ["RETAILERS", "NETWORK", "POIS", *CONTEXT], INPUT=extract)
     layers["SURVEY"] = made_up_survey.write(layers, show.scratch("simulated survey"))
     layers["LOCATIONS"] = _cells_with_a_street(layers["NETWORK"], show.scratch("cells"))
     caveat = (

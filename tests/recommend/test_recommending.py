@@ -85,6 +85,7 @@ def test_a_planted_habit_is_found(profiled, method, tmp_path):
     if method == "auto":
         assert result["BALANCED_ACCURACY"] > 0.85
         assert "majority baseline" in page
+        assert "Gym One" in column(result["OUTPUT"], "decided_by")[0]
     else:
         assert result["BALANCED_ACCURACY"] is None
         assert "would flatter" in page

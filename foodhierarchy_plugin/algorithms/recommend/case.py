@@ -71,7 +71,7 @@ class Case:
         names = [fields.field_name(fields.OUTLET_DISTANCE, name) for name in self.names]
         if len(set(names)) < len(names) or not all(map(self.sites.has, names)):
             return None
-        return np.column_stack([self.sites.numbers(name) for name in names])
+        return np.column_stack(columns.number_columns(self.sites, names))
 
 
 def _around(table: Table) -> np.ndarray | None:

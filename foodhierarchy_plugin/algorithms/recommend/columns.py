@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from operator import itemgetter
+
 import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
-from foodhierarchy_plugin.core import values
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.names import fold
 from foodhierarchy_plugin.core.recommend import fields
-from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.layers.table import Table, plain
 
 
 def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: str) -> list[str]:
     if job.given("FIELDS"):
-        names = [outlets.field_names[outlets.index(name)] for name in job.texts("FIELDS")]
+        names = [outlets.name_of(name) for name in job.texts("FIELDS")]
         names = [name for name in dict.fromkeys(names) if outlets.index(name) != outlets.index(business_field)]
         fair = fields.read_by(method, names) if method == fields.AUTO else names
         if fair and len(fair) < len(names):
@@ -42,14 +43,33 @@ def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: 
 
 def read(names: list[str], sites: Table, outlets: Table) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
     """The columns of each table. A column is text in both if it is text in either."""
-    of_sites, of_outlets = {}, {}
+    of_sites, of_outlets = _columns(sites, names), _columns(outlets, names)
     for name in names:
-        label = f"{outlets.label(name)} or of “{sites.name}”"
-        column = values.inferred(outlets.cells(name) + sites.cells(name), label)
-        if column.dtype == object:
-            column = np.array([cell and cell.casefold() for cell in column], dtype=object)
-        of_outlets[name], of_sites[name] = column[: len(outlets)], column[len(outlets) :]
+        if of_sites[name].dtype == object or of_outlets[name].dtype == object:
+            for columns, table in ((of_sites, sites), (of_outlets, outlets)):
+                columns[name] = np.array([cell and cell.casefold() for cell in table.categories(name)], dtype=object)
     return of_sites, of_outlets
+
+
+def _columns(table: Table, names: list[str]) -> dict[str, np.ndarray]:
+    numeric = [name for name in names if table.fields.at(table.index(name)).isNumeric()]
+    columns = dict(zip(numeric, number_columns(table, numeric)))
+    return {name: columns[name] if name in columns else table.inferred(name) for name in names}
+
+
+def number_columns(table: Table, names: list[str]) -> list[np.ndarray]:
+    """Like `Table.numbers` for each, but several times as fast on many fields, by fetching whole rows."""
+    indexes = [table.index(name) for name in names]
+    if not names or not all(table.fields.at(index).isNumeric() for index in indexes):
+        return [table.numbers(name) for name in names]
+    pick, result = itemgetter(*indexes), np.empty((len(table), len(names)))
+    for row, feature in enumerate(table.features):
+        try:
+            result[row] = pick(feature.attributes())
+        except TypeError:  # a NULL
+            result[row] = [plain(feature.attribute(index)) for index in indexes]
+    result[np.isinf(result)] = np.nan
+    return list(result.T.copy())
 
 
 def _describes(outlets: Table, name: str, business_field: str) -> bool:
