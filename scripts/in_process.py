@@ -33,7 +33,9 @@ def run(algorithm: str, *, feedback: Any = None, context: Any = None, **paramete
     import processing
 
     name = algorithm if ":" in algorithm else f"foodhierarchy:{algorithm}"
-    definitions = QgsApplication.processingRegistry().algorithmById(name).destinationParameterDefinitions()
+    # The registry's own copy of a model has no outputs, since it was read before its steps were registered.
+    instance = QgsApplication.processingRegistry().createAlgorithmById(name)
+    definitions = instance.destinationParameterDefinitions()
     scratch = {output.name(): "TEMPORARY_OUTPUT" for output in definitions if not output.checkValueIsAcceptable(None)}
     given = {key: str(value) if isinstance(value, Path) else value for key, value in parameters.items()}
     return processing.run(name, {**scratch, **given}, feedback=feedback, context=context)
