@@ -19,6 +19,7 @@ class FoodHierarchyPlugin:
         if self.provider is None:
             self.provider = Provider()
             QgsApplication.processingRegistry().addProvider(self.provider)
+            self.provider.refreshAlgorithms()  # adds the models
 
     def initGui(self) -> None:
         self.initProcessing()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about, algorithms
@@ -38,5 +38,8 @@ class Provider(QgsProcessingProvider):
             for member in vars(importlib.import_module(entry.name)).values():
                 if isinstance(member, type) and issubclass(member, Algorithm) and member.__module__ == entry.name:
                     self.addAlgorithm(member())
+        # A model finds its steps, and so its outputs, only once this provider is in the registry.
+        if QgsApplication.processingRegistry().providerById(self.id()) is None:
+            return
         for path in sorted((about.RESOURCES / "models").glob("*.model3")):
             self.addAlgorithm(BundledModel(path))

@@ -67,6 +67,11 @@ def test_three_layers_are_enough_and_outputs_open_styled(town, fields):
     assert details.name == "Accessibility"
 
 
+def test_the_toolbox_lists_the_outputs():
+    model = QgsApplication.processingRegistry().algorithmById("foodhierarchy:surveytomap")
+    assert {*LAYERS, *REPORTS} <= {output.name() for output in model.outputDefinitions()}
+
+
 def test_the_file_is_a_valid_model_with_help():
     model = QgsProcessingModelAlgorithm()
     assert model.fromFile(str(about.RESOURCES / "models" / "surveytomap.model3"))
