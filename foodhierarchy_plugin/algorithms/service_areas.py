@@ -60,7 +60,7 @@ class ServiceAreas(Algorithm):
         from foodhierarchy_plugin.algorithms.network.network import Network
         from foodhierarchy_plugin.layers import styles
         from foodhierarchy_plugin.layers.output import Output, new_rows, reshaped, whole
-        from foodhierarchy_plugin.layers.plane import from_wkb
+        from foodhierarchy_plugin.layers.shapes import from_wkb
         from foodhierarchy_plugin.reports import palette
 
         job.stage("Reading the roads and retailers", 10)

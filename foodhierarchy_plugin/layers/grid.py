@@ -10,12 +10,12 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry, QgsRectan
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers import polygons
 from foodhierarchy_plugin.layers.output import new_rows
-from foodhierarchy_plugin.layers.plane import Plane, from_wkb
+from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.shapes import polygon_geometries
 from foodhierarchy_plugin.layers.table import Table
 
 MOST_CELLS = 2_000_000
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
-_SQUARE_WKB = np.dtype([("order", "u1"), ("type", "<u4"), ("rings", "<u4"), ("corners", "<u4"), ("xy", "<f8", (5, 2))])
 
 
 def centres_over(xy: np.ndarray, size: float) -> np.ndarray:
@@ -44,8 +44,5 @@ def centres_in(areas: Sequence[QgsGeometry], size: float) -> np.ndarray:
 
 def cells(centres: np.ndarray, size: float, plane: Plane, crs: QgsCoordinateReferenceSystem) -> Table:
     """The squares around centres on the plane, as rows in `crs`."""
-    squares = np.empty(len(centres), _SQUARE_WKB)
-    squares["order"], squares["type"], squares["rings"], squares["corners"] = 1, 3, 1, 5
-    squares["xy"] = plane.points_to(crs, (centres[:, None] + size * _CORNERS).reshape(-1, 2)).reshape(-1, 5, 2)
-    shapes = list(map(from_wkb, squares.view(f"V{_SQUARE_WKB.itemsize}").tolist()))
-    return new_rows(shapes, Qgis.WkbType.Polygon, crs)
+    rings = plane.points_to(crs, (centres[:, None] + size * _CORNERS).reshape(-1, 2)).reshape(-1, 5, 2)
+    return new_rows(polygon_geometries(rings), Qgis.WkbType.Polygon, crs)

@@ -79,14 +79,6 @@ class Plane:
         return copies
 
 
-def from_wkb(wkb: bytes) -> QgsGeometry:
-    """A null geometry for no bytes."""
-    shape = QgsGeometry()
-    if wkb:
-        shape.fromWkb(wkb)
-    return shape
-
-
 def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
     return [QgsGeometry(QgsPoint(x, y)) for x, y in xy.tolist()]
 

@@ -28,12 +28,12 @@ from qgis.PyQt.QtCore import QMetaType, Qt
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core import threads
 from foodhierarchy_plugin.core.progress import Progress, part
+from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.table import Table
 
 # Raise this whenever the same roads would give another cached graph.
 GRAPH_FORMAT = 1
-WALKING_KMH = 4
 _METRES_PER_MINUTE_AT_1_KMH = 1000 / 60
 # Reprojection leaves noise on vertices that were meant to be the same.
 _LEAST_TOLERANCE = 1e-6
@@ -104,7 +104,7 @@ def graph_arrays(layers: list[Lines], rules: Rules, plane: Plane, progress: Prog
     director.makeGraph(builder, [], building)
     progress(0.8)
     arrays = _copied(builder.takeGraph(), rules.fastest, part(progress, 0.8, 1))
-    return {**arrays, "leg_pace": 1 / (WALKING_KMH * _METRES_PER_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
+    return {**arrays, "leg_pace": 1 / (SPEEDS_KMH["walk"] * _METRES_PER_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
 
 
 def _plain_layer(layers: list[Lines], plane: Plane, progress: Progress) -> QgsVectorLayer:

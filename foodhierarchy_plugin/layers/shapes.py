@@ -33,8 +33,10 @@ def polygon_geometries(rings: np.ndarray) -> list[QgsGeometry]:
 
 
 def from_wkb(wkb: bytes) -> QgsGeometry:
+    """A null geometry for no bytes."""
     shape = QgsGeometry()
-    shape.fromWkb(wkb)
+    if wkb:
+        shape.fromWkb(wkb)
     return shape
 
 

@@ -15,8 +15,6 @@ from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import words
 
 MOST_LEVELS = 20
-# Without a study area, a generated cell is kept if a road is this near, or as near as one cell.
-_GRID_MARGIN_METRES = 500
 
 
 @dataclass
@@ -103,8 +101,7 @@ def read_locations(job: Job, network: Network) -> Locations:
             xy = grid.centres_in(area, size)
         else:
             xy = grid.centres_over(network.open()["corners"], size)
-            margin = max(size, _GRID_MARGIN_METRES)
-            xy = xy[job.call("core.network.accessibility.near_roads", graph=network.path, xy=xy, metres=margin)]
+            xy = xy[job.call("core.network.data_edge.among_roads", graph=network.path, centres=xy, size=size)]
         table = grid.cells(xy, size, plane, network.table.crs)
         table.name = "the generated grid"
         reported = np.ones(len(xy), dtype=bool)

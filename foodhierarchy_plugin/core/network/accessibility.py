@@ -7,7 +7,7 @@ from typing import TypedDict
 import numpy as np
 
 from foodhierarchy_plugin.core import threads
-from foodhierarchy_plugin.core.network import data_edge, segments, store, ties, uncertainty
+from foodhierarchy_plugin.core.network import data_edge, store, ties, uncertainty
 from foodhierarchy_plugin.core.network.coverage import Coverage
 from foodhierarchy_plugin.core.progress import Progress, part, silent
 
@@ -72,7 +72,3 @@ def measure(
         near_edge=to_edge[:, None] < reach,
         uncertainty=doubt,
     )
-
-
-def near_roads(graph: str, xy: np.ndarray, metres: float) -> np.ndarray:
-    return segments.nearest(store.held(graph).index, xy, metres).segment >= 0
