@@ -8,12 +8,12 @@ import itertools
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from foodhierarchy_plugin.core import values
 from foodhierarchy_plugin.core.errors import InputError
 
-Row = Sequence[Any]
+Row = Sequence[str]
 
 # The comma comes last, since it also turns up in decimals and titles.
 _SEPARATORS = "\t;|,"

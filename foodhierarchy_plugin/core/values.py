@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,7 +40,11 @@ def text(value: Any) -> str | None:
         return None
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return str(value).strip() or None
+    spelled = str(value)
+    if not spelled.isascii():
+        # macOS stores accents apart from their letters, and web pages bring no-break spaces.
+        spelled = unicodedata.normalize("NFC", spelled).replace("\xa0", " ")
+    return spelled.strip() or None
 
 
 def is_blank(value: Any) -> bool:
@@ -64,6 +70,12 @@ def numbers(values: Sequence[Any], label: str, point_may_group: bool = False) ->
         except (TypeError, ValueError):
             raise InputError(f"{label} does not hold numbers. Choose a numeric field.") from None
         return np.where(np.isfinite(result), result, np.nan)
+    if not point_may_group and "_" not in "".join(map(str, values)):
+        # Most columns hold nothing but plain decimals.
+        with contextlib.suppress(TypeError, ValueError):
+            result = np.array(values, dtype=float)
+            if not np.isinf(result).any():
+                return result
     cells = _cells(values)
     parsed = _parse_numbers({cell for cell in cells if cell}, label, point_may_group)
     unread = [value for value, cell in zip(values, cells) if cell and cell not in parsed]
@@ -98,7 +110,7 @@ def _cells(values: Sequence[Any]) -> list[str]:
 
 
 def _bare(cell: str) -> str:
-    return _DECORATION.sub("", cell).replace("−", "-")
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", cell)).replace("−", "-")
 
 
 def _fits(cell: str, decimal_mark: str) -> bool:

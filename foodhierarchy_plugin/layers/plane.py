@@ -79,6 +79,11 @@ class Plane:
         return copies
 
 
+def degrees(table: Table, context: QgsCoordinateTransformContext) -> np.ndarray:
+    """One (longitude, latitude) for each row, NaN without a geometry."""
+    return _points_in(table, WGS84, context)
+
+
 def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
     return [QgsGeometry(QgsPoint(x, y)) for x, y in xy.tolist()]
 

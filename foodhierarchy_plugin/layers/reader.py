@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ from foodhierarchy_plugin.layers.coordinates import located
 from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table, plain
 
 MOST_TEXT_BYTES = 1_000_000_000
+_HEAD_ROWS = 200
 _DELIMITED_TEXT = "Delimited text file"
 _UNNAMED = re.compile(r"field_?\d+", re.IGNORECASE)
 _SET_ENCODING = (
@@ -86,7 +87,7 @@ def _delimited(
     sheet = sheets.locate(rows)
     sheets.check_widths(rows, sheet, table.name)
     table.point_may_group = separator == ";"
-    typed = any(field.type() != QMetaType.Type.QString for field in table.fields)
+    typed = table.text_fields != table.field_names
     if typed or layer.isSpatial() or layer.isModified() or _has_added_fields(layer):
         return _tidied(_fetch(table, source, None, progress), ".csv")
     if is_part:
@@ -103,13 +104,20 @@ def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVec
     """GDAL looks for a header only in the first row, and only if the row below holds a number."""
     suffix = f".{layer.storageType().lower()}"
     _fetch(table, source, None, progress)
+    table.point_may_group = True
+    if not _parts(layer).get("layerName") and len(tabs := layer.dataProvider().subLayers()) > 1:
+        table.name += f", first of its {len(tabs)} sheets"
     whole = _unfiltered(layer)
-    features = list(whole.getFeatures())
-    first_row = [None if _UNNAMED.fullmatch(name) else name for name in whole.fields().names()]
-    rows = [first_row, *([plain(cell) for cell in feature.attributes()] for feature in features)]
-    sheet = sheets.locate(rows)
-    if sheet.header == 0:
+    first_row = ["" if _UNNAMED.fullmatch(name) else name for name in whole.fields().names()]
+
+    def rows_of(features: Iterable[QgsFeature]) -> list[list[str]]:
+        return [first_row, *([_as_text(cell) for cell in each.attributes()] for each in features)]
+
+    if sheets.locate(rows_of(whole.getFeatures(QgsFeatureRequest().setLimit(_HEAD_ROWS)))).header == 0:
         return _tidied(table, suffix)
+    features = list(whole.getFeatures())
+    rows = rows_of(features)
+    sheet = sheets.locate(rows)
     chosen = {feature.id() for feature in table.features}
     sheet = sheet._replace(body=[index for index in sheet.body if features[index - 1].id() in chosen])
     return _rebuilt(table, rows, sheet, suffix, progress)
@@ -120,13 +128,13 @@ def _rebuilt(table: Table, rows: Sequence[sheets.Row], sheet: sheets.Sheet, suff
     if len(sheet.body) > MOST_FEATURES:
         raise InputError(f"“{table.name}” has more than {MOST_FEATURES:,} rows. Keep those of the study region.")
     columns = [column for column, name in enumerate(sheet.names) if name]
-    fields, features = QgsFields(), []
+    fields, features, padding = QgsFields(), [], [""] * len(sheet.names)
     for column in columns:
         fields.append(QgsField(formulas.restored(sheet.names[column], suffix), QMetaType.Type.QString))
     for number, index in enumerate(sheet.body):
-        row, feature = rows[index], QgsFeature(fields, index)
-        cells = (row[column] if column < len(row) else None for column in columns)
-        feature.setAttributes([_text(cell, suffix) for cell in cells])
+        row, feature = [*rows[index], *padding], QgsFeature(fields, index)
+        cells = [row[column] or None for column in columns]
+        feature.setAttributes([formulas.restored(cell, suffix) for cell in cells] if "'" in "".join(row) else cells)
         features.append(feature)
         if not number & 0x1FFF:
             progress(number / len(sheet.body))
@@ -135,21 +143,19 @@ def _rebuilt(table: Table, rows: Sequence[sheets.Row], sheet: sheets.Sheet, suff
     return replace(table, fields=fields, features=features, shown_as=shown_as)
 
 
-def _text(cell: Any, suffix: str) -> str | None:
-    return (formulas.restored(cell, suffix) or None) if isinstance(cell, str) else values.text(cell)
+def _as_text(cell: Any) -> str:
+    return cell if isinstance(cell, str) else values.text(plain(cell)) or ""
 
 
 def _tidied(table: Table, suffix: str) -> Table:
     """Without empty rows, and with text as it was before our writer guarded it."""
-    kept = []
-    for feature in table.features:
-        cells = list(map(plain, feature.attributes()))
-        if feature.hasGeometry() or any(map(values.text, cells)):
-            kept.append(feature)
-        for index, cell in enumerate(cells):
+    guarded = table.text_fields if suffix in formulas.FORMATS else []
+    for field in guarded:
+        for feature, cell in zip(table.features, table.cells(field)):
             if (restored := formulas.restored(cell, suffix)) is not cell:
-                feature.setAttribute(index, restored)
-    return replace(table, features=kept)
+                feature.setAttribute(table.index(field), restored)
+    filled = (row for row in table.features if row.hasGeometry() or any(map(values.text, map(plain, row.attributes()))))
+    return replace(table, features=list(filled))
 
 
 def _decoded(path: Path, encoding: str, name: str) -> str:
@@ -163,9 +169,8 @@ def _decoded(path: Path, encoding: str, name: str) -> str:
 
 def _check_decoded(table: Table) -> None:
     """QGIS puts the replacement character wherever bytes do not fit a layer's encoding."""
-    texts = [field.name() for field in table.fields if field.type() == QMetaType.Type.QString]
     for field in table.field_names:
-        cells = [field, *(table.cells(field) if field in texts else [])]
+        cells = [field, *(table.cells(field) if field in table.text_fields else [])]
         if damaged := [cell.replace("\ufffd", "?") for cell in cells if isinstance(cell, str) and "\ufffd" in cell]:
             raise InputError(
                 f"“{table.name}” has text that does not fit its encoding: {examples(damaged)}. {_SET_ENCODING}"

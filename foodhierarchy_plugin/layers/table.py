@@ -15,7 +15,7 @@ from qgis.core import (
     QgsGeometry,
     QgsWkbTypes,
 )
-from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime
+from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, Qt, QTime
 
 from foodhierarchy_plugin.core import headings, values
 from foodhierarchy_plugin.core.errors import InputError, examples
@@ -35,7 +35,7 @@ class Table:
     shown_as: Mapping[str, str] | None = None
     """The real name of each column that QGIS shows under another, having missed the header."""
     point_may_group: bool = False
-    """Whether 1.500 may mean 1500, as in a file separated by semicolons."""
+    """Whether 1.500 may mean 1500, as in a file separated by semicolons or a spreadsheet's text."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -43,6 +43,10 @@ class Table:
     @property
     def field_names(self) -> list[str]:
         return self.fields.names()
+
+    @property
+    def text_fields(self) -> list[str]:
+        return [field.name() for field in self.fields if field.type() == QMetaType.Type.QString]
 
     @property
     def geometry_type(self) -> Qgis.GeometryType:

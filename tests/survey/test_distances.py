@@ -31,6 +31,7 @@ def test_a_column_for_each_mode_with_every_answer_accounted_for():
     assert column(result["TRIPS"], "retailer") == [19, 17, 17, 17]
     assert column(result["TRIPS"], "dist_m") == pytest.approx([1000, 5200, 2000, 17000])
     assert [result[name] for name in ("SURVEYED", "USED", "DROPPED", "UNMATCHED")] == [2, 4, 2, 1]
+    assert len(log.warnings) == 1
     assert "“99”" in log.warnings[0]
     output, own = result["OUTPUT"], [5200, 2000, 17000]
     assert column(output, "name") == ["a", "c"]

@@ -23,6 +23,7 @@ from foodhierarchy_plugin.algorithms.framework import presentation
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, part
+from foodhierarchy_plugin.layers.coordinates import keeping_places
 from foodhierarchy_plugin.layers.output import SHAPEFILE_NAME_LENGTH, FormulaGuard, Output, free_name
 
 _REMEDY = "Check that the folder can be written to, that the disk has room and that no program has the file open."
@@ -67,8 +68,8 @@ class Delivery:
         output, parameters = self.layers[name], self._arguments.parameters
         target = self._file_for(name)
         suffix = target.suffix.lower() if target else ""
+        output = keeping_places(output, suffix, self._context.transformContext())
         fields, renamed = output.fields(SHAPEFILE_NAME_LENGTH if suffix == ".shp" else None)
-        guard = FormulaGuard(fields, suffix)
         for old, new in renamed.items():
             self._feedback.pushInfo(f"The input's field “{old}” is kept as “{new}”, since a result takes its name.")
         given = parameters[name]
@@ -79,6 +80,7 @@ class Delivery:
             definition.sink = QgsProperty.fromValue(str(self._draft_of(target)))
             definition.destinationProject = None
         in_geopackage = suffix == ".gpkg" or (not target and ".gpkg" in self._arguments.text(name).lower())
+        guard = FormulaGuard(fields, suffix)
         options = _geopackage_options(output, fields) if in_geopackage else []
         # A table added to an existing GeoPackage takes its options from here, and a new file from the argument.
         definition.createOptions = {**definition.createOptions, "layerOptions": options}
@@ -104,6 +106,8 @@ class Delivery:
                 raise OSError(sink.lastError())
         finally:
             del sink  # closes the file
+        if target and suffix == ".shp" and not self._drafts[target].exists():
+            return str(target.with_suffix(".dbf"))  # all that a table without geometry has
         return str(target or identifier)
 
     def _file_for(self, name: str) -> Path | None:
