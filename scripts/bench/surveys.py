@@ -1,4 +1,4 @@
-"""Simulated surveys with known levels, from generators that share no assumption with the clustering."""
+"""Simulated surveys with known levels, from differently built generators."""
 
 from __future__ import annotations
 
@@ -68,7 +68,23 @@ def blurred(random: Random, levels: int) -> Survey:
     return Survey(retailer, _as_told(random, metres, step=1), level, truth)
 
 
-GENERATORS = (like_the_paper, careless, small_town, blurred)
+def mixed_modes(random: Random, levels: int) -> Survey:
+    """Held out from all tuning: some neighbours at every level, a walk to each ride, long times coarsely rounded."""
+    radii = random.uniform(600, 1200) * np.cumprod([1, *random.uniform(3, 6, levels - 1)])
+    neighbours = random.uniform(0.05, 0.3, levels)
+
+    def draw(own: int, count: int) -> np.ndarray:
+        return random.gamma(1.6, 1, count) * np.where(random.random(count) < neighbours[own], 0.15, 1)
+
+    retailer, metres, level, truth = _trips(random, radii, random.integers(8, 40, levels), (12, 28), 0.2, draw)
+    walked = np.where(metres < 1500, metres, random.uniform(0, 700, len(metres)))
+    speeds = np.array([np.full(len(metres), _WALK), random.choice([_BUS, _CAR], len(metres))])
+    minutes = np.array([walked, metres - walked]) / speeds
+    step = np.select([minutes < 10, minutes < 45], [1, 5], 15)
+    return Survey(retailer, (np.round(minutes / step) * step * speeds).sum(axis=0), level, truth)
+
+
+GENERATORS = (like_the_paper, careless, small_town, blurred, mixed_modes)
 
 
 def _trips(

@@ -38,3 +38,13 @@ def test_real_visits(shared_data):
     assert found["FAR_TRIPS"] == 64  # every visit from another city
     assert max(map(float, found["RADII"].split(","))) < 10_000
     assert "uncertain" in log.text or "no clear hierarchy" in log.text
+    classified = run(
+        "classifyretailers",
+        INPUT=shared_data / "uci_restaurants.csv",
+        ID_FIELD="placeID",
+        FIELDS=["price", "alcohol", "dress_code", "Rcuisine", "parking_lot", "rating_mean", "franchise", "area"],
+        TRAINING=found["OUTPUT"],
+        TRAINING_ID_FIELD="placeID",
+        RADII=found["RADII"],
+    )
+    assert len([level for level in column(classified["OUTPUT"], "hier_level") if level in (1, 2)]) == 130
