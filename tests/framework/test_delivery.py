@@ -1,3 +1,5 @@
+import resource
+
 import numpy as np
 import pytest
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback
@@ -89,3 +91,53 @@ def test_two_outputs_cannot_share_a_file(tmp_path):
 def test_a_bad_cell_names_the_layer_the_field_and_the_value():
     with pytest.raises(QgsProcessingException, match=r"“size” of “shops”.*“big”"):
         double(layer([(0, 0), (1, 1)], title="shops", size=["1", "big"]))
+
+
+def test_an_output_never_replaces_an_input(tmp_path):
+    source = double(shops(), OUTPUT=tmp_path / "city.gpkg")["OUTPUT"]
+    before = (tmp_path / "city.gpkg").read_bytes()
+    for destination in (tmp_path / "." / "city.gpkg", f"ogr:dbname='{source}' table=\"City\" (geom)"):
+        with pytest.raises(QgsProcessingException, match="would overwrite the input"):
+            double(source, OUTPUT=destination)
+    assert (tmp_path / "city.gpkg").read_bytes() == before
+    beside = double(source, OUTPUT=f"ogr:dbname='{source}' table=\"doubled\" (geom)")["OUTPUT"]
+    assert column(beside, "double") == column(f"{source}|layername=city", "double")
+
+
+def test_cancelling_leaves_no_half_table_in_a_database(tmp_path):
+    file = double(shops(), OUTPUT=tmp_path / "city.gpkg")["OUTPUT"]
+    feedback = QgsProcessingFeedback()
+    feedback.progressChanged.connect(lambda percent: percent > 0 and feedback.cancel())
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        double(layer([(0, 0)] * 9000, size=range(9000)), feedback, OUTPUT=f"ogr:dbname='{file}' table=\"half\" (geom)")
+    assert not opened(f"{file}|layername=half").isValid()
+    assert opened(f"{file}|layername=city").featureCount() == 3
+
+
+@pytest.mark.parametrize("suffix", ["gpkg", "shp", "geojson", "csv", "xlsx"])
+@pytest.mark.parametrize("room", [0.5, 0.99])
+def test_a_full_disk_is_an_error_and_leaves_nothing(tmp_path, suffix, room):
+    rows = layer([(x, x) for x in range(5000)], size=range(5000))
+    double(rows, OUTPUT=tmp_path / "whole" / f"out.{suffix}")
+    largest = max(file.stat().st_size for file in (tmp_path / "whole").iterdir())
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(room * largest), usual[1]))
+    try:
+        with pytest.raises(QgsProcessingException, match="disk has room"):
+            double(rows, OUTPUT=tmp_path / "cut" / f"out.{suffix}")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert not list((tmp_path / "cut").iterdir())
+
+
+def test_a_folder_that_cannot_be_written_to_is_an_error():
+    with pytest.raises(QgsProcessingException, match="folder can be written to"):
+        double(shops(), OUTPUT="/dev/null/out.gpkg")
+
+
+def test_replacing_a_shapefile_removes_its_old_index_and_nothing_else(tmp_path):
+    double(shops(), OUTPUT=tmp_path / "map.shp")
+    for name in ("map.qix", "map.wld"):
+        (tmp_path / name).touch()
+    double(shops(), OUTPUT=tmp_path / "map.shp")
+    assert [(tmp_path / name).exists() for name in ("map.qix", "map.wld")] == [False, True]

@@ -1,26 +1,32 @@
-"""The one writer. Files are made in a hidden folder beside their place, and moved there only when all are whole."""
+"""The one writer. Outputs take their place only when all of them are whole."""
 
 from __future__ import annotations
 
-import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
+from osgeo import gdal
 from qgis.core import (
     QgsFeatureSink,
     QgsField,
     QgsFields,
-    QgsFileUtils,
     QgsProcessing,
     QgsProcessingFeedback,
     QgsProcessingOutputLayerDefinition,
     QgsProperty,
     QgsProviderRegistry,
+    QgsVectorLayer,
 )
 
 from foodhierarchy_plugin.algorithms.framework import presentation
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
+from foodhierarchy_plugin.algorithms.framework.destinations import (
+    DatabaseTable,
+    Draft,
+    Place,
+    place_of_file,
+    place_of_layer,
+)
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, part
 from foodhierarchy_plugin.layers.coordinates import keeping_places
@@ -37,23 +43,30 @@ class Delivery:
         self._algorithm = arguments.algorithm
         self._context = arguments.context
         self._feedback = feedback
-        self._drafts: dict[Path, Path] = {}
+        self._taken: dict[Place, str] = {}
+        self._drafts: list[Draft] = []
+        self._unfinished_tables: list[DatabaseTable] = []
+
+    def protect(self, layer: QgsVectorLayer) -> None:
+        """No output may replace this input."""
+        self._taken[place_of_layer(layer)] = f"the input “{layer.name()}”"
 
     def deliver(self, progress: Progress) -> dict[str, Any]:
         results = {}
-        wanted = [name for name in self.layers if self._arguments.given(name)]
         try:
             for name in filter(self._arguments.given, self.files):
                 results[name] = self._algorithm.parameterAsFileOutput(self._arguments.parameters, name, self._context)
-                self._draft_of(Path(results[name])).write_bytes(self.files[name])
-            for done, name in enumerate(wanted):
-                results[name] = self._write(name, part(progress, done / len(wanted), (done + 1) / len(wanted)))
+                self._draft(name, results[name]).path.write_bytes(self.files[name])
+            wanted = {name: self._destination(name) for name in filter(self._arguments.given, self.layers)}
+            # Tables come last, since writing one removes the table that was there.
+            for done, name in enumerate(sorted(wanted, key=lambda name: isinstance(wanted[name], DatabaseTable))):
+                results[name] = self._write(
+                    name, wanted[name], part(progress, done / len(wanted), (done + 1) / len(wanted))
+                )
             progress(1)
-            for target, draft in self._drafts.items():
-                for stale in QgsFileUtils.sidecarFilesForPath(str(target)):
-                    Path(stale).unlink()
-                for file in draft.parent.iterdir():
-                    file.replace(target.with_name(file.name))
+            for draft in self._drafts:
+                draft.publish()
+            self._unfinished_tables.clear()
         except OSError as error:
             raise InputError(f"A result could not be written ({error}). {_REMEDY}") from None
         for name in wanted:
@@ -61,13 +74,15 @@ class Delivery:
         return results
 
     def clean_up(self) -> None:
-        for draft in self._drafts.values():
-            shutil.rmtree(draft.parent, ignore_errors=True)
+        for draft in self._drafts:
+            draft.discard()
+        for table in self._unfinished_tables:
+            table.discard()
 
-    def _write(self, name: str, progress: Progress) -> str:
+    def _write(self, name: str, destination: Draft | DatabaseTable | None, progress: Progress) -> str:
         output, parameters = self.layers[name], self._arguments.parameters
-        target = self._file_for(name)
-        suffix = target.suffix.lower() if target else ""
+        draft = destination if isinstance(destination, Draft) else None
+        suffix = draft.path.suffix.lower() if draft else ""
         output = keeping_places(output, suffix, self._context.transformContext())
         fields, renamed = output.fields(SHAPEFILE_NAME_LENGTH if suffix == ".shp" else None)
         for old, new in renamed.items():
@@ -76,10 +91,10 @@ class Delivery:
         definition = QgsProcessingOutputLayerDefinition(
             given if isinstance(given, QgsProcessingOutputLayerDefinition) else self._arguments.text(name)
         )
-        if target:
-            definition.sink = QgsProperty.fromValue(str(self._draft_of(target)))
+        if draft:
+            definition.sink = QgsProperty.fromValue(str(draft.path))
             definition.destinationProject = None
-        in_geopackage = suffix == ".gpkg" or (not target and ".gpkg" in self._arguments.text(name).lower())
+        in_geopackage = suffix == ".gpkg" or (not draft and ".gpkg" in self._arguments.text(name).lower())
         guard = FormulaGuard(fields, suffix)
         options = _geopackage_options(output, fields) if in_geopackage else []
         # A table added to an existing GeoPackage takes its options from here, and a new file from the argument.
@@ -95,6 +110,8 @@ class Delivery:
         )
         if sink is None:
             raise InputError(self._algorithm.invalidSinkError(parameters, name))
+        if isinstance(destination, DatabaseTable):
+            self._unfinished_tables.append(destination)
         try:
             written = 0
             for batch in output.batches():
@@ -105,13 +122,18 @@ class Delivery:
             if not sink.flushBuffer():
                 raise OSError(sink.lastError())
         finally:
-            del sink  # closes the file
-        if target and suffix == ".shp" and not self._drafts[target].exists():
-            return str(target.with_suffix(".dbf"))  # all that a table without geometry has
-        return str(target or identifier)
+            gdal.ErrorReset()
+            del sink  # closes the file, which is when a GeoPackage commits
+        if gdal.GetLastErrorType() >= gdal.CE_Failure:
+            raise OSError(gdal.GetLastErrorMsg())
+        if draft is None:
+            return identifier
+        draft.check_whole()
+        # A .dbf is all that a Shapefile without geometry has.
+        return str(draft.target.with_suffix(".dbf") if suffix == ".shp" and not draft.path.exists() else draft.target)
 
-    def _file_for(self, name: str) -> Path | None:
-        """The file that a sink is to become; None for a scratch layer or a table in a database."""
+    def _destination(self, name: str) -> Draft | DatabaseTable | None:
+        """None for a scratch layer, or one that is appended to."""
         destination = self._arguments.parameters[name]
         if isinstance(destination, QgsProcessingOutputLayerDefinition):
             if destination.useRemapping():
@@ -120,20 +142,27 @@ class Delivery:
         else:
             destination = self._arguments.text(name)
         provider = destination.partition(":")[0]
-        if destination == QgsProcessing.TEMPORARY_OUTPUT or provider in {
-            "postgis",
-            *QgsProviderRegistry.instance().providerList(),
-        }:
+        if destination == QgsProcessing.TEMPORARY_OUTPUT or provider == "memory":
             return None
+        if provider in {"postgis", *QgsProviderRegistry.instance().providerList()}:
+            table = DatabaseTable(destination)
+            self._claim(name, table.place)
+            return table
         # This also notes that the layer is to be opened afterwards, and adds a missing extension.
-        return Path(self._algorithm.parameterAsOutputLayer(self._arguments.parameters, name, self._context))
+        return self._draft(
+            name, self._algorithm.parameterAsOutputLayer(self._arguments.parameters, name, self._context)
+        )
 
-    def _draft_of(self, target: Path) -> Path:
-        if target in self._drafts:
-            raise InputError(f"Two outputs are both to be written to {target}. Give each a file of its own.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        self._drafts[target] = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=target.parent)) / target.name
-        return self._drafts[target]
+    def _draft(self, name: str, path: str) -> Draft:
+        self._claim(name, place_of_file(path))
+        self._drafts.append(Draft(Path(path)))
+        return self._drafts[-1]
+
+    def _claim(self, name: str, place: Place) -> None:
+        for taken, owner in self._taken.items():
+            if place.overwrites(taken) or taken.overwrites(place):
+                raise InputError(f"{name} would overwrite {owner}. Give it a file of its own, or another table name.")
+        self._taken[place] = f"the output {name}"
 
 
 def _without_aliases(fields: QgsFields) -> QgsFields:

@@ -85,11 +85,15 @@ class Job(Arguments):
         )
         whole = given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
         layer = self.algorithm.parameterAsVectorLayer({name: whole}, name, self.context)
+        if layer:
+            self._delivery.protect(layer)
         return _checked(reader.read(source, only, self._still_going, layer, is_part), may_be_empty)
 
     def tables(self, name: str) -> list[Table]:
         """The rows of each layer in a parameter that takes several."""
         layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
+        for layer in layers:
+            self._delivery.protect(layer)
         sources = (QgsProcessingFeatureSource(layer, self.context) for layer in layers)
         return [_checked(reader.read(source, None, self._still_going, layer)) for source, layer in zip(sources, layers)]
 
