@@ -119,7 +119,7 @@ class ClassifyRetailers(Algorithm):
                     "REFITS",
                     "Most refits",
                     "How often the classifiers may be fitted again on their own guesses; 0 uses the labels alone. "
-                    "If left empty, 2 for corrected and 9 for published.",
+                    "If left empty, 1 for corrected and 9 for published.",
                     most=100,
                     whole=True,
                     optional=True,

@@ -76,15 +76,15 @@ def page(
 
 def _shares(levels: list[Level], counts: np.ndarray, labelled: np.ndarray, findings: Findings) -> Section:
     table = {
-        "Level": list(map(level_charts.level_title, levels)),
+        "Level": [level_charts.level_title(level).replace(" ", "\N{NO-BREAK SPACE}") for level in levels],
         "Labelled": labelled,
-        "Share of the labelled": list(map(percent, labelled / labelled.sum())),
+        "Of the labelled": list(map(percent, labelled / labelled.sum())),
         "On the map": counts,
-        "Share of the map": list(map(percent, counts / counts.sum())),
+        "Of the map": list(map(percent, counts / counts.sum())),
     }
     text = ""
     if findings["share_interval"] is not None:
-        table["90% interval"] = [f"{percent(low)} to {percent(high)}" for low, high in findings["share_interval"].T]
+        table["90% interval"] = [f"{low * 100:.1f}–{percent(high)}" for low, high in findings["share_interval"].T]
         text = "The intervals assume that the labelled retailers of each level are typical of that level. " + (
             "Their mix of levels fits a draw at random, so it counts towards the shares."
             if findings["random_chance"] > 0.5

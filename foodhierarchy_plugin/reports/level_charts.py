@@ -34,7 +34,8 @@ def stacked_bars(figure: Figure, names: Sequence[str], levels: Sequence[Level], 
     axes.set_yticks(rows, list(map(_short, names)))
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.locator_params(axis="x", nbins="auto", steps=[1, 2, 5, 10])
     columns = max(1, int(figure.get_figwidth() / 2.2))
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0)
     return axes

@@ -77,6 +77,6 @@ def matching_offsets(probabilities: np.ndarray, shares: np.ndarray) -> np.ndarra
         miss = np.abs(counts - shares * count).max()
         if miss < least_miss:
             best, least_miss = offsets.copy(), miss
-        if miss <= max(1, count * 1e-4):
+        if miss < max(0.99, count * 1e-4):
             break
     return best

@@ -16,7 +16,7 @@ from foodhierarchy_plugin.core.classify.learners import Learner
 from foodhierarchy_plugin.core.progress import Progress, silent
 from foodhierarchy_plugin.core.threads import in_threads, slices
 
-_FIRST_SAMPLE = 500
+_FIRST_SAMPLE = 1000
 # One percentage point is then four standard errors.
 _STANDARD_ERROR = 0.0025
 _BATCH = 5000

@@ -17,7 +17,7 @@ from foodhierarchy_plugin.core.classify.storage import Header
 from foodhierarchy_plugin.core.errors import examples
 from foodhierarchy_plugin.core.progress import Progress, part, silent
 
-MOST_REFITS = {"corrected": 2, "published": 9}
+MOST_REFITS = {"corrected": 1, "published": 9}
 # Balanced accuracy must get this far from chance to perfect, or the attributes count as saying little.
 _LEAST_SKILL = 0.2
 

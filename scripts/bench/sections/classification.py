@@ -13,7 +13,8 @@ from foodhierarchy_plugin.core.classify import committee, decision, encoding, tr
 from foodhierarchy_plugin.core.classify.kinds import PUBLISHED_KINDS
 from foodhierarchy_plugin.core.classify.scores import score
 from foodhierarchy_plugin.core.classify.training import MOST_REFITS
-from scripts.bench.harness import Bench, print_table
+from scripts.bench import uci
+from scripts.bench.harness import SHARED_DATA, Bench, print_table
 from scripts.bench.markets import GENERATORS, Market
 
 SEEDS = 20
@@ -48,6 +49,22 @@ def run(bench: Bench) -> None:
                 means = ["–" if np.isnan(values).all() else f"{values.mean():.1%}" for values in others]
                 rows.append([name, TITLES.get(case, case), f"{error.mean():.3f}", f"{error.max():.2f}", *means])
         print_table(["City", "Method", *headings], rows)
+    if SHARED_DATA.is_dir():
+        _real_visits()
+
+
+def _real_visits() -> None:
+    levels = uci.levels()
+    counts = np.bincount([feature["hier_level"] or 0 for feature in levels["OUTPUT"].getFeatures()])[1:]
+    print(
+        f"UCI restaurants: radii of {levels['RADII']} m, for {counts.tolist()} restaurants; cross-validated, 10 seeds."
+    )
+    runs = [uci.classify(levels, SEED=seed) for seed in range(10)]
+    figures = {name: [run[name] for run in runs] for name in ("CV_ACCURACY", "CV_BASELINE", "CV_BALANCED_ACCURACY")}
+    print_table(
+        ["", "Least", "Mean", "Most"],
+        [[name, *(f"{of(values):.0%}" for of in (min, np.mean, max))] for name, values in figures.items()],
+    )
 
 
 def _problem(market: Market, surveyed: np.ndarray, sampled: np.ndarray, seed: int) -> committee.Problem:
