@@ -1,0 +1,54 @@
+"""Every algorithm and model through qgis_process: on the town, at Wuhan's size and at ten times that."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from foodhierarchy_plugin.core.classify.kinds import SUFFIX
+from scripts import workflow
+from scripts.bench.harness import SHARED_DATA, Bench, Measured, measure, print_table
+
+_SIZES = {"town": ("town", 1), "wuhan": ("wuhan", 1), "10 × wuhan": ("wuhan", 10)}
+
+
+def run(bench: Bench) -> None:
+    sizes = list(_SIZES)[: int(os.environ.get("SIZES", len(_SIZES)))]
+    _run_all(bench, "town", 1, seed=20)  # compiles the kernels
+    results = {name: _run_all(bench, *_SIZES[name], seed=21) for name in sizes}
+    rows = [
+        [
+            f"`{algorithm}`",
+            *(f"{results[size][algorithm].seconds:.1f} s, {results[size][algorithm].peak_gb:.1f} GB" for size in sizes),
+        ]
+        for algorithm in results["town"]
+    ]
+    print_table(["Algorithm", *sizes], rows)
+
+    city = bench.city("wuhan", seed=21)
+    (chain,) = (step for step in workflow.steps(city) if step.algorithm == "surveytomap")
+    bench.forget()
+    cold = _run(bench, chain, dict(city))
+    print(f"`surveytomap` at `wuhan` size with no graph or kernel cached: {cold.seconds:.1f} s, {cold.peak_gb:.1f} GB.")
+    for extract in sorted(SHARED_DATA.glob("*.osm.pbf")):
+        layers = ["NETWORK", "RETAILERS", "POIS", "PARKING", "METRO", "BUS", "CENTRES", "BUILDINGS"]
+        step = workflow.Step("importosm", {}, {"INPUT": extract}, {name: f"osm_{name}" for name in layers})
+        print(f"`importosm` on {extract.name}: {_run(bench, step, {}).seconds:.1f} s.")
+
+
+def _run_all(bench: Bench, size: str, scale: int, seed: int) -> dict[str, Measured]:
+    made = measure(lambda: bench.city(size, seed, scale))
+    layers, times = dict(made.result), {"sampledata": made}
+    for step in workflow.steps(layers):
+        times[step.algorithm] = _run(bench, step, layers)
+    return times
+
+
+def _run(bench: Bench, step: workflow.Step, layers: dict[str, Any]) -> Measured:
+    files = {
+        parameter: bench.folder / (name + (SUFFIX if parameter == "CLASSIFIER" else ".gpkg"))
+        for parameter, name in step.writes.items()
+    }
+    measured = measure(lambda: bench.headless.run(step.algorithm, **step.inputs(layers), **files))
+    layers |= {name: measured.result[parameter] for parameter, name in step.writes.items()}
+    return measured
