@@ -12,6 +12,7 @@ METRES = {
     **dict.fromkeys(["m", "metre", "metres", "meter", "meters", "米"], 1.0),
     **dict.fromkeys(["km", "kilometre", "kilometres", "kilometer", "kilometers", "公里", "千米"], 1000.0),
     **dict.fromkeys(["mi", "mile", "miles"], 1609.344),
+    **dict.fromkeys(["ft", "feet"], 0.3048),
 }
 MINUTES = {
     **dict.fromkeys(["min", "mins", "minute", "minutes", "minutos", "minuten", "分钟"], 1.0),

@@ -41,6 +41,12 @@ def test_a_column_for_each_mode_with_every_answer_accounted_for():
     assert column(output, "p85_m") == pytest.approx([np.percentile(own, 85), 1000])
 
 
+def test_columns_that_look_like_travel_but_are_not_used_are_named():
+    log = Log()
+    assert metres({"id": [17], "walk": [15], "Q2 bus": [5], "Wait (min)": [3]}, feedback=log) == [pytest.approx(1000)]
+    assert "“Q2 bus”, “Wait (min)”" in log.warnings[0]
+
+
 LEGS = {
     "id": [17, 17, 18, 17, 17, 17],
     "who": [1, 1, 1, 2, 3, 3],
@@ -81,6 +87,7 @@ def test_speeds_can_be_changed_and_added(speeds):
         ({"time": [5]}, {}, "no column named after a mode"),
         ({"walk": [5], "Tram": [5]}, {}, "no speed: “Tram”"),
         ({"walk": [5], "Walk (min)": [5]}, {}, "several columns"),
+        ({"bus": [5], "Walk (m)": [300]}, {}, "a length, not a time"),
         ({"walk": ["long"]}, {}, "“walk” of “answers”.*“long”"),
         ({"walk": [None]}, {}, "gives no trip"),
         ({"walk": [5]}, {"SPEEDS": ["walk", -1]}, "km/h"),

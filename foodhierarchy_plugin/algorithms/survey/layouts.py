@@ -20,6 +20,8 @@ def row_metres(job: Job, survey: Table) -> np.ndarray:
         return _distances(job, survey)
     speed_of = modes.speeds(job.matrix("SPEEDS"))
     if all(by_mode):
+        if not job.given("RESPONDENT_FIELD"):
+            job.info("Each row counts as a whole trip. To add up a trip's legs, choose the field for the respondent.")
         return _row_per_mode(survey, job.text("MODE_FIELD"), job.text("MINUTES_FIELD"), speed_of)
     if any(by_mode):
         raise InputError("A survey with a row for each mode needs both the field for mode and the field for minutes.")
@@ -46,9 +48,7 @@ def _row_per_mode(survey: Table, mode_field: str, minutes_field: str, speed_of: 
 def _column_per_mode(job: Job, survey: Table, speed_of: dict[str, float]) -> np.ndarray:
     columns = modes.mode_columns(survey.field_names, speed_of, survey.name)
     job.info(f"Travel times are read from {examples(columns, 20)}.")
-    timed = [
-        field for field in survey.field_names if headings.with_unit(field, headings.MINUTES)[1] in headings.MINUTES
-    ]
-    if unused := [field for field in timed if field not in columns]:
-        job.warn(f"Not counted as travel: {examples(unused)}. If one is a mode, add it to the table of speeds.")
+    others = [field for field in survey.field_names if field not in columns]
+    if unused := [field for field in others if modes.looks_like_travel(field, speed_of)]:
+        job.warn(f"Not counted as travel: {examples(unused)}. To count one, name it after a mode that has a speed.")
     return trips.sum_of_legs(np.column_stack([survey.numbers(field) * speed for field, speed in columns.items()]))

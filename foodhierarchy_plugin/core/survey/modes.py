@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -57,6 +58,14 @@ def mode_columns(fields: Sequence[str], speed_of: Mapping[str, float], table: st
     if missing := [field for field, name in names.items() if name in _WITHOUT_SPEED and name not in speed_of]:
         raise InputError(f"“{table}” has columns for modes with no speed: {examples(missing)}. {_ADD_IT}")
     found = {field: name for field, name in names.items() if name in speed_of}
+    lengths = {
+        field: headings.with_unit(field, headings.METRES)[0] for field in fields if headings.metres_per_unit(field)
+    }
+    if untimed := [field for field, name in lengths.items() if name in speed_of and name not in found.values()]:
+        raise InputError(
+            f"“{table}” gives a length, not a time, in {examples(untimed)}. "
+            "If those are minutes, write “(min)” in the heading. If not, add the lengths up in one distance field."
+        )
     if not found:
         raise InputError(
             f"“{table}” has no column named after a mode ({', '.join(SPEEDS_KMH)}); it has {examples(fields, 12)}. "
@@ -65,6 +74,12 @@ def mode_columns(fields: Sequence[str], speed_of: Mapping[str, float], table: st
     if twice := [field for field, name in found.items() if list(found.values()).count(name) > 1]:
         raise InputError(f"“{table}” has several columns for one mode: {examples(twice)}. Rename or remove the extra.")
     return {field: speed_of[name] * minutes_per_unit(field) for field, name in found.items()}
+
+
+def looks_like_travel(heading: str, speed_of: Mapping[str, float]) -> bool:
+    """Whether a heading names a unit of time or has a mode among its words."""
+    words = set(map(fold, re.split(r"[\W_]+", heading)))
+    return headings.with_unit(heading, headings.MINUTES)[1] in headings.MINUTES or not words.isdisjoint(speed_of)
 
 
 def _mode_in(heading: str, speed_of: Mapping[str, float]) -> str:
