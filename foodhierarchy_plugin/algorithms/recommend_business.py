@@ -120,7 +120,7 @@ class RecommendBusiness(Algorithm):
             job.write("RANKING", results.ranking())
         tally = results.tally()
         job.info(" ".join(recommendation_findings.outcome(tally)))
-        job.report("recommendation", tally=tally, trust=trust, check=check, weights=advice["weights"])
+        job.report("recommendation", tally=tally, trust=trust, check=check, influence=advice["influence"])
         return {
             "RECOMMENDED": sum(tally["sites"]),
             "NOT_RECOMMENDED": sum(tally["reasons"].values()),

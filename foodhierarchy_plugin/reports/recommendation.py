@@ -21,13 +21,13 @@ _MOST_BARS = 12
 _LONGEST_LABEL = 45
 
 
-def page(tally: Tally, trust: list[str], check: Check | None, weights: dict[str, float]) -> Page:
+def page(tally: Tally, trust: list[str], check: Check | None, influence: dict[str, float]) -> Page:
     outcome = recommendation_findings.outcome(tally)
     names = tally["names"]
     sections = [
         Section(
             "Recommendations",
-            "The fit is the percentage of a business's outlets that are no closer to their most similar sibling than "
+            "The fit is the percentage of a business's outlets that are no more like its other outlets than "
             "the site is. A recommendation says where a business tends to open, not that it would make a profit.",
             lambda figure: _draw_sites(figure, tally),
             _size(len(names)),
@@ -44,13 +44,13 @@ def page(tally: Tally, trust: list[str], check: Check | None, weights: dict[str,
             "Each outlet was hidden in turn, a fifth at a time, and the method was asked which business belongs there."
         )
         sections.append(Section("How far to trust it", text, table=confusion_table(names, check["confusion"])))
-    if weights:
+    if influence:
         sections.append(
             Section(
-                "What auto weighs most",
+                "What moves auto's scores most",
                 "A relative distance is that to one business's nearest outlet, against those to the others'.",
-                lambda figure: _draw_weights(figure, weights),
-                _size(len(weights)),
+                lambda figure: _draw_influence(figure, influence),
+                _size(len(influence)),
             )
         )
     return Page("Recommended businesses", [outcome[0], " ".join(trust), *outcome[1:]], sections, [TING])
@@ -85,9 +85,9 @@ def _draw_sites(figure: Figure, tally: Tally) -> None:
     figure.legend(loc="outside right upper")
 
 
-def _draw_weights(figure: Figure, weights: dict[str, float]) -> None:
-    values = list(weights.values())
-    axes, shown = _largest(figure, list(weights), values)
+def _draw_influence(figure: Figure, influence: dict[str, float]) -> None:
+    values = list(influence.values())
+    axes, shown = _largest(figure, list(influence), values)
     axes.barh(range(len(shown)), np.array(values)[shown], color=palette.ACCENT)
-    axes.set_xlabel("Share of the weight")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlabel("Share of the spread in scores among the outlets")
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

@@ -36,7 +36,7 @@ _TESTS = {
     ),
     "Tukey": (
         "Tukey's comparisons",
-        "Differences of accuracy in pairs, with 95% limits. Left out above ten categories.",
+        "Differences of accuracy in pairs, with 95% limits. Left out above six categories.",
         {"difference": "Difference", "lower": "Lower", "upper": "Upper"},
     ),
     "Welch": (

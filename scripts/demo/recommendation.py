@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from foodhierarchy_plugin.core.recommend.businesses import Names
@@ -23,8 +24,7 @@ def run(show: Showcase, city: City) -> None:
     real = "POIS" in city.layers
     inputs = {
         "POIS": city.layers["POIS" if real else "RETAILERS"],
-        "CATEGORY_FIELD": "category" if real else "type",
-        "BUSINESSES": ", ".join(names.keys[code] for code in largest),
+        "BUSINESSES": ", ".join(re.sub("[,;:]", "", names.labels[code]) for code in largest),
     }
     result = show.run(
         "poistorecommendation",
@@ -48,6 +48,7 @@ def run(show: Showcase, city: City) -> None:
         "Existing outlets": show.keep(result["OUTLET_PROFILES"], "outlets", by_chain),
         "Recommended": show.keep(result["RECOMMENDATIONS"], "recommendations", by_chain),
     }
+    layers["Recommended"].setOpacity(0.55)
     show.keep(scores, "recommendation_scores")
     title = f"The chain that suits each place in {city.name}"
     picture.draw(show.file("recommendation.png"), title, replace(city, caveat=caveat), layers)

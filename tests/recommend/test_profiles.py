@@ -59,11 +59,11 @@ def test_algorithms_1_and_2_equal_brute_force():
     assert not [name for name in outlets.fields().names() if name.startswith("c1_alpha")]
 
 
-def test_names_match_in_any_spelling_and_script(tmp_path):
+def test_names_match_in_any_spelling_and_script():
     names = ["McDonald's", "MCDONALD’S", "mc donalds", "Maccas", "Café Été", "CAFE ETE", "星巴克", "星巴克 ", "Other"]
     pois = points([(500 * step, 0) for step in range(9)], name=names)
     result = profiles(pois, BUSINESSES="mcdonalds, cafe ete，星巴克", ALIASES="Maccas=McDonald's")
-    assert sorted(Counter(column(result["OUTPUT_OUTLETS"], "business")).values()) == [2, 2, 4]
+    assert Counter(column(result["OUTPUT_OUTLETS"], "business")) == {"mcdonalds": 4, "cafe ete": 2, "星巴克": 2}
 
 
 def test_an_unknown_business_gets_a_hint(street):
@@ -122,6 +122,7 @@ def test_own_outlets_do_not_see_their_points_of_interest(street):
     outlets = profiles(street, OUTLETS=own, BUSINESS_FIELD="chain")["OUTPUT_OUTLETS"]
     assert [name for name in outlets.fields().names() if name.startswith("nb_")] == ["nb_bank", "nb_gym"]
     assert column(outlets, "n_near") == [1, 1, 0]
+    assert column(outlets, "business") == ["ALPHA", "Our Beta", "ALPHA"]
 
 
 def test_new_outlets_are_left_out_but_keep_their_spot(street):

@@ -62,9 +62,11 @@ def test_published_methods_equal_brute_force(method):
     assert column(output, "margin") == pytest.approx(ranked[:, 1] - ranked[:, 0], abs=1e-9)
     to_own = np.where(business == best[:, None], gower(asked, known), np.inf)
     assert column(output, "similar") == (to_own.argmin(axis=1) + 1).tolist()
-    siblings = np.where((business == business[:, None]) & ~np.eye(24, dtype=bool), gower(known, known), 9).min(axis=1)
-    fits = [100 * (siblings[business == chain] >= least).mean() for chain, least in zip(best, to_own.min(axis=1))]
-    assert column(output, "fit") == pytest.approx(fits)
+    if method != "cluster_mean":
+        others = np.where((business == business[:, None]) & ~np.eye(24, dtype=bool), gower(known, known), np.nan)
+        usual = (np.nanmin if method == "one_min" else np.nanmean)(others, axis=1)
+        fits = [100 * (usual[business == chain] >= score - 1e-12).mean() for chain, score in zip(best, ranked[:, 0])]
+        assert column(output, "fit") == pytest.approx(fits)
 
     ranking = list(zip(*(column(result["RANKING"], name) for name in ("business", "site_rank", "site"))))
     assert column(result["RANKING"], "dissim") == pytest.approx(ranked.ravel())
@@ -108,6 +110,30 @@ def test_the_deciding_column_and_a_site_that_fits_none(method):
     output = recommend(layer(rent=[31, 45], floor=[3, 3], id=[0, 1]), outlets, METHOD=method)["OUTPUT"]
     assert row(output, "business", "decided_by", "similar", "fit") == ["B", "rent", 4, 100]
     assert column(output, "fit")[1] == 0
+
+
+@pytest.mark.parametrize("method", fields.METHODS)
+def test_the_fit_of_typical_sites_is_spread_evenly(method):
+    rng = np.random.default_rng(6)
+    outlets = layer(business=["A"] * 300, **dict(zip("abc", rng.normal(size=(3, 300)))))
+    output = recommend(layer(**dict(zip("abc", rng.normal(size=(3, 300))))), outlets, METHOD=method)["OUTPUT"]
+    assert np.percentile(column(output, "fit"), [10, 50, 90]) == pytest.approx([10, 50, 90], abs=9)
+    assert set(column(output, "runner_up")) == {None}
+
+
+def test_a_lone_shop_in_a_field_fits_no_chain_and_ranks_last():
+    xy, names, kinds = town(3)
+    pois = points([*xy, (9050, 0)], name=[*names, "Shop 1"], category=[*kinds, "bank"])
+    sites = points([(9000, 0), *xy[:3]])
+    made = run("siteprofiles", POIS=pois, BUSINESSES=",".join(CHAINS), SITES=sites, OUTPUT_SITES="TEMPORARY_OUTPUT")
+    result = recommend(made["OUTPUT_SITES"], made["OUTPUT_OUTLETS"], RANKING="TEMPORARY_OUTPUT")
+    assert row(result["OUTPUT"], "fit", "reason") == [0, None]
+    assert (result["POOR_FIT"], column(result["RANKING"], "site_rank")[0]) == (1, 4)
+
+
+def test_text_where_the_outlets_have_numbers_is_refused():
+    with pytest.raises(QgsProcessingException, match=r"“rent”.*must hold numbers, but has “high”"):
+        recommend(layer(rent=["high"]), layer(business=["A", "B"], rent=[5, 9]))
 
 
 def test_weights_and_metrics_change_the_answer():

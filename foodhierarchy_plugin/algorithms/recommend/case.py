@@ -17,7 +17,7 @@ from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import words
 
 MOST_OUTLETS = 50_000
-MOST_PAIRS = 30_000_000
+MOST_PAIRS = 20_000_000
 
 
 class Case:

@@ -42,12 +42,15 @@ def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: 
 
 
 def read(names: list[str], sites: Table, outlets: Table) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-    """The columns of each table. A column is text in both if it is text in either."""
+    """The columns of each table. The outlets decide which are numbers and which are text."""
     of_sites, of_outlets = _columns(sites, names), _columns(outlets, names)
     for name in names:
-        if of_sites[name].dtype == object or of_outlets[name].dtype == object:
+        if of_outlets[name].dtype == object:
             for columns, table in ((of_sites, sites), (of_outlets, outlets)):
                 columns[name] = np.array([cell and cell.casefold() for cell in table.categories(name)], dtype=object)
+        elif of_sites[name].dtype == object:
+            empty = np.isnan(of_outlets[name]).all()
+            of_sites[name] = np.full(len(sites), np.nan) if empty else sites.numbers(name)
     return of_sites, of_outlets
 
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from foodhierarchy_plugin.core.recommend.profiles import Settings
     from foodhierarchy_plugin.core.recommend.recommender import Options
 
+_CATEGORY_FIELDS = ("category", "type")
+
 
 class Inputs:
     """The points of interest, and the layer that the outlets come from, which may be the same."""
@@ -22,7 +24,8 @@ class Inputs:
         if not own and not job.text("BUSINESSES").strip():
             raise InputError("Name the businesses, with commas between them, or give a layer of your own outlets.")
         name_field, category_field = job.text("NAME_FIELD"), job.text("CATEGORY_FIELD")
-        pois = job.table("POIS", [name_field, category_field] if own else None)
+        pois = job.table("POIS", [name_field, category_field, *_CATEGORY_FIELDS] if own else None)
+        category_field = category_field or next(filter(pois.has, _CATEGORY_FIELDS), "")
         self.crs = pois.crs
         self.layer = job.table("OUTLETS") if own else pois
         self.plane = job.plane(self.layer if own else pois)

@@ -19,7 +19,8 @@ def of_profile(businesses_help: str) -> list[Any]:
         declare.field(
             "CATEGORY_FIELD",
             "Category field",
-            "The kind of place, such as café or bank. The method auto reads counts by category.",
+            "The kind of place, such as café or bank, which the method auto counts. "
+            "By default, a field called category or type.",
             "POIS",
             optional=True,
         ),

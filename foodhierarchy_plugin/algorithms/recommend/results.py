@@ -10,6 +10,7 @@ import numpy as np
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend.case import Case
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.recommend.fields import AUTO
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output, new_rows
 from foodhierarchy_plugin.layers.table import MOST_FEATURES
@@ -70,7 +71,10 @@ class Results:
         advice, sites = self._advice, self._case.sites
         rows = np.flatnonzero(self._answered)
         site_rank = np.zeros(advice["order"].shape, int)
-        site_rank[rows] = np.lexsort((-advice["fit"][rows].T, advice["dissim"][rows].T)).argsort(axis=1).T + 1
+        dissim = advice["dissim"][rows].T
+        # auto only compares businesses with each other, so a field far from any rival would come first.
+        appeal = (1 - dissim) * np.nan_to_num(advice["fit"][rows].T) if self._case.method == AUTO else -dissim
+        site_rank[rows] = np.lexsort((dissim, -appeal)).argsort(axis=1).T + 1
         site, rank = np.repeat(rows, len(self._names)), np.tile(np.arange(len(self._names)), len(rows))
         pair = (site, advice["order"][site, rank])
         style = None
@@ -79,7 +83,7 @@ class Results:
             name = spellings.labels[spellings.code_of(only, spellings.codes, "The layer of outlets")]
             kept = pair[1] == self._case.names.index(name)
             pair, rank = (site[kept], pair[1][kept]), rank[kept]
-            style = styles.graduated("dissim", advice["dissim"][pair])
+            style = styles.graduated("fit", advice["fit"][pair])
         if len(rank) > MOST_FEATURES:
             raise InputError(
                 f"The ranking would have {len(rank):,} rows, and the limit is {MOST_FEATURES:,}. "

@@ -37,8 +37,8 @@ class Advice(TypedDict):
     unlike_all: np.ndarray
     explanations: list[str]
     explanation: np.ndarray
-    weights: dict[str, float]
-    """What `auto` learned, by alias."""
+    influence: dict[str, float]
+    """Each column's share in the scores of `auto`, by alias."""
 
 
 @threadpool_limits.wrap(1)
@@ -64,13 +64,13 @@ def advise(
     return Advice(
         order=ranking.order,
         dissim=ranking.scores,
-        fit=recommender.similarity.fit(ranking.comparison.least),
+        fit=recommender.similarity.fit(method, ranking.comparison),
         metres=spacing.metres_to(asked.xy, known.xy, business, len(names)) if metres is None else metres,
         similar=recommender.order[ranking.comparison.nearest],
         unlike_all=ranking.unlike_all,
         explanations=["; ".join(labels[index] for index in row if index >= 0) for row in combinations],
         explanation=np.array(explanation, dtype=np.int64),
-        weights=dict(zip(labels, recommender.learned.weights.tolist())) if method == fields.AUTO else {},
+        influence=dict(zip(labels, recommender.learned.influence.tolist())) if method == fields.AUTO else {},
     )
 
 

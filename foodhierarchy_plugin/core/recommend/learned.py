@@ -40,8 +40,10 @@ class Learned:
         balance = 1 / np.bincount(business)[business, None]
         self._centre = np.nansum(ramps * balance, axis=0) / (~np.isnan(ramps) * balance).sum(axis=0)
         features = self.features(outlets)
-        self.sharpness, self.ridge = self._best_setting(features, business)
-        ((self.weights, self._slopes),) = self._solve(features, business, [(self.sharpness, self.ridge)])
+        (self._slopes,) = self._solve(features, business, [self._best_setting(features, business)])
+        columns = (self._field_of == field for field in range(len(sizes)))
+        spreads = np.array([(features[:, part] @ self._slopes[part]).std(axis=0).sum() for part in columns])
+        self.influence = spreads / (spreads.sum() or 1)
 
     def features(self, columns: Columns) -> np.ndarray:
         """Centred, so that a missing value speaks for no business."""
@@ -77,16 +79,14 @@ class Learned:
         losses = np.zeros(len(settings))
         for held in (fold == number for number in range(_FOLDS)):
             targets = np.eye(self._count)[business[held]] - 1 / self._count
-            for index, (_, slopes) in enumerate(self._solve(features[~held], business[~held], settings)):
+            for index, slopes in enumerate(self._solve(features[~held], business[~held], settings)):
                 losses[index] += ((features[held] @ slopes - targets) ** 2).sum(axis=1) @ (1 / sizes[business[held]])
         return settings[int(losses.round(9).argmin())]
 
-    def _solve(
-        self, features: np.ndarray, business: np.ndarray, settings: list[tuple[int, float]]
-    ) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each setting, the columns' weights and the ramps' slopes by business."""
+    def _solve(self, features: np.ndarray, business: np.ndarray, settings: list[tuple[int, float]]) -> list[np.ndarray]:
+        """For each setting, the ramps' slopes by business."""
         if not self.fields:
-            return [(np.empty(0), np.empty((0, self._count))) for _ in settings]
+            return [np.empty((0, self._count)) for _ in settings]
         sizes = np.bincount(business)
         per_business = len(business) / self._count
         scaled = features * np.sqrt(per_business / sizes[business, None])
@@ -103,7 +103,7 @@ class Learned:
             weights /= weights.sum()
             penalties = ridge * (self._sizes / weights)[self._field_of]
             factor = linalg.cho_factor(gram + np.diag(penalties), check_finite=False, overwrite_a=True)
-            solutions.append((weights, linalg.cho_solve(factor, pull, check_finite=False)))
+            solutions.append(linalg.cho_solve(factor, pull, check_finite=False))
         return solutions
 
 

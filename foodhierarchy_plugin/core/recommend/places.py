@@ -15,6 +15,7 @@ from foodhierarchy_plugin.core.names import fold
 from foodhierarchy_plugin.core.recommend import businesses
 from foodhierarchy_plugin.core.recommend.businesses import Names
 
+_MOST_PAIRS = 20_000_000
 SAME_NAME_M = 50
 """How far a user's own point may lie from the point of interest that bears its name."""
 
@@ -63,13 +64,16 @@ class Places:
         self.categories.codes = np.append(self.categories.codes, np.full(len(self.xy) - len(pois["xy"]), -1))
         if own:
             self._index(len(pois["xy"]))
-            self._merge_own_outlets()
+            self._merge_own_outlets(Names.of(own["names"], self._aliases))
         self._index(len(self.xy))
 
     def outlets(self, wanted: Sequence[str]) -> Outlets:
         """The established outlets of the businesses named, or of all in the user's own layer."""
         candidates = self.names.codes[self._first_candidate :]
-        codes = [self.names.code_of(self._aliases.get(fold(name), name), candidates, self._where) for name in wanted]
+        typed = [self._aliases.get(fold(name), name) for name in wanted]
+        codes = [self.names.code_of(name, candidates, self._where) for name in typed]
+        for code, name in zip(codes, typed):
+            self.names.labels[code] = name
         codes = list(dict.fromkeys(codes)) or self.names.commonest(candidates, len(candidates))
         if not codes:
             raise InputError(f"{self._where} is empty. Choose the field that names each outlet's business.")
@@ -93,7 +97,13 @@ class Places:
     def pairs(self, xy: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The rows of `xy`, the points within reach of each, and the metres between them."""
         placed = np.flatnonzero(~np.isnan(xy[:, 0]))
-        found = cKDTree(xy[placed]).sparse_distance_matrix(self._tree, reach, output_type="ndarray")
+        tree = cKDTree(xy[placed])
+        if len(placed) * self._tree.n > _MOST_PAIRS and tree.count_neighbors(self._tree, reach) > _MOST_PAIRS:
+            raise InputError(
+                f"More than {_MOST_PAIRS:,} pairs of places lie within {reach:g} m of each other. "
+                "Use a smaller search radius, or fewer businesses."
+            )
+        found = tree.sparse_distance_matrix(self._tree, reach, output_type="ndarray")
         return placed[found["i"]], self._placed[found["j"]], found["v"]
 
     def selves(self, points: np.ndarray) -> sparse.csr_matrix:
@@ -121,9 +131,12 @@ class Places:
         occupants = np.unique(first.indices)
         return (first[:, occupants] @ self.selves(occupants)).tocsr()
 
-    def _merge_own_outlets(self) -> None:
+    def _merge_own_outlets(self, spelled: Names) -> None:
         """An outlet that is also a point of interest stays on the map once, under the user's name for it."""
         own = slice(self._first_candidate, None)
+        for code, own_code in zip(self.names.codes[own].tolist(), spelled.codes.tolist()):
+            if code >= 0:
+                self.names.labels[code] = spelled.labels[own_code]
         xy = np.where(self.names.codes[own, None] >= 0, self.xy[own], np.nan)
         copies = self._occupants(xy, self.names.codes[own], np.full(len(xy), self.unit_m)).tocoo()
         self.categories.codes[copies.row + self._first_candidate] = self.categories.codes[copies.col]

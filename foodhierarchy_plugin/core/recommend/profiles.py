@@ -15,6 +15,7 @@ from foodhierarchy_plugin.core.recommend.counting import Strips
 from foodhierarchy_plugin.core.recommend.places import Outlets, Places, Source, positions
 
 _COMMON_NAMES = 12
+_CATEGORIES_OFFERED = 300
 MOST_POINT_TYPES = 40
 
 
@@ -71,8 +72,13 @@ class Profiler:
         self._listed = sorted({code for names in self.lists for code in names}, key=places.names.keys.__getitem__)
         # These two are pooled over the businesses, so they favour no labelling of the outlets.
         self._common_names = places.names.commonest(self._names[near[~studied[near]]], _COMMON_NAMES)
-        wider = places.pairs(places.xy[points], self._radii[1])[1]
-        self._common_categories = places.categories.commonest(self._categories[wider], settings["category_count"])
+        offered = places.categories.commonest(self._categories, _CATEGORIES_OFFERED)
+        counts = strips.count(places.xy[points], positions(self._categories, offered), len(offered), self._radii[1:2])[
+            0
+        ]
+        totals = counts.sum(axis=(0, 1))
+        commonest = np.argsort(-totals, kind="stable")[: settings["category_count"]]
+        self._common_categories = [offered[index] for index in commonest if totals[index]]
 
     def profile(self, xy: np.ndarray, left_out: sparse.csr_matrix, progress: Progress = silent) -> Profile:
         names, categories, radii = self._places.names, self._places.categories, self._radii

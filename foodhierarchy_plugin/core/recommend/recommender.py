@@ -127,11 +127,18 @@ class Recommender:
     def _compared(self, rows: Rows) -> Mapping[str, np.ndarray]:
         if fields.AUTO not in self._methods:
             return rows.columns
-        # Against the range that downtown sets, a field and a suburb would look alike.
-        return {
-            name: np.arcsinh(column) if fields.is_context(name) and column.dtype != object else column
-            for name, column in rows.columns.items()
-        }
+        return {name: self._sharpened(name, column) for name, column in rows.columns.items()}
+
+    def _sharpened(self, name: str, column: np.ndarray) -> np.ndarray:
+        """As numbers, all that two places both lack would make them alike, and a field would resemble every outlet."""
+        if column.dtype == object or not fields.is_context(name):
+            return column
+        if name in fields.TOTALS:
+            return np.arcsinh(column)
+        if name.startswith(fields.CATEGORY_PREFIXES):
+            return np.sign(column)
+        usual = self._outlets.columns[name]
+        return np.where(np.isnan(column), np.nan, column < np.median(np.nan_to_num(usual)))
 
     def _features(self, sites: Rows, metres: np.ndarray | None, block: slice) -> np.ndarray:
         apart = self.metres_apart(sites.xy[block]) if metres is None else metres[block]

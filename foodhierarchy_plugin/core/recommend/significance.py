@@ -11,7 +11,7 @@ from scipy import stats
 
 from foodhierarchy_plugin.core.recommend.fields import AUTO, PUBLISHED
 
-_MOST_TUKEY_GROUPS = 10
+_MOST_TUKEY_GROUPS = 6
 
 
 class Test(TypedDict, total=False):

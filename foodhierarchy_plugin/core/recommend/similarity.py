@@ -10,6 +10,7 @@ from numba import njit
 
 from foodhierarchy_plugin.core.progress import Progress, silent
 from foodhierarchy_plugin.core.recommend.distances import BLOCK, Space
+from foodhierarchy_plugin.core.recommend.fields import AUTO
 from foodhierarchy_plugin.core.threads import in_threads, slices
 
 _MEDOIDS_AMONG = 800
@@ -28,6 +29,9 @@ class Comparison:
     """The most similar outlet."""
 
     def scores(self, method: str) -> np.ndarray:
+        if method == AUTO:
+            # One odd outlet would vouch for odd sites by the first, and a site between two types pass the second.
+            return (self.least + self.mean).round(_DIGITS)
         return {"one_min": self.least, "retail_average": self.mean, "cluster_mean": self.to_centres}[method]
 
 
@@ -39,7 +43,10 @@ class Similarity:
         self._starts = np.append(0, np.bincount(business).cumsum())
         self._members = [np.arange(start, end) for start, end in zip(self._starts, self._starts[1:])]
 
-    def compare(self, rows: np.ndarray, with_centres: bool, progress: Progress = silent) -> Comparison:
+    def compare(
+        self, rows: np.ndarray, with_centres: bool, progress: Progress = silent, are_outlets: bool = False
+    ) -> Comparison:
+        """If the rows `are_outlets`, none is compared with itself."""
         shape = (len(rows), len(self._members))
         least, mean, to_centres = (np.full(shape, np.nan) for _ in range(3))
         nearest = np.zeros(shape, np.int64)
@@ -49,6 +56,8 @@ class Similarity:
             for start in range(part.start, part.stop, BLOCK):
                 block = slice(start, min(start + BLOCK, part.stop))
                 distances = self.space.distances(rows[block])
+                if are_outlets:
+                    np.fill_diagonal(distances[:, block], np.nan)
                 _reduce(distances, self._starts, least[block], mean[block], nearest[block])
                 if centres is not None:
                     pair = distances[:, centres]
@@ -65,7 +74,7 @@ class Similarity:
         pairs = []
         for members in self._members:
             among = _spread(members, _MEDOIDS_AMONG)
-            distances = self._between(among, among)
+            distances = self.space.distances(self.space.outlets[among])[:, among]
             distances[np.isnan(distances)] = 1 if self.space.bounded else np.fmax.reduce(distances, None, initial=0)
             np.fill_diagonal(distances, 0)
             costs = np.full(distances.shape, np.inf)
@@ -74,20 +83,17 @@ class Similarity:
             pairs.append(among[list(np.unravel_index(costs.round(_DIGITS - 2).argmin(), costs.shape))])
         return np.array(pairs)
 
-    def fit(self, least: np.ndarray) -> np.ndarray:
-        """The percentage of a business's outlets that are no closer to their most similar sibling than the site is."""
-        result = np.full(least.shape, np.nan)
+    def fit(self, method: str, sites: Comparison) -> np.ndarray:
+        """The percentage of each business's outlets that are no closer to the rest of it than the site is."""
+        own = self.compare(self.space.outlets, method == "cluster_mean", are_outlets=True).scores(method)
+        scores = sites.scores(method)
+        result = np.full(scores.shape, np.nan)
         for code, members in enumerate(self._members):
-            siblings = []
-            for block in slices(len(members), 4 * BLOCK):
-                distances = self._between(members[block], members)
-                np.fill_diagonal(distances[:, block], np.nan)
-                siblings.append(np.fmin.reduce(distances, axis=1))
-            usual = np.sort(np.concatenate(siblings).round(_DIGITS))
+            usual = np.sort(own[members, code])
             usual = usual[~np.isnan(usual)]
             if len(usual):
-                result[:, code] = 100 * (1 - usual.searchsorted(least[:, code]) / len(usual))
-        return np.where(np.isnan(least), np.nan, result)
+                result[:, code] = 100 * (1 - usual.searchsorted(scores[:, code]) / len(usual))
+        return np.where(np.isnan(scores), np.nan, result)
 
     def shares(self, method: str, rows: np.ndarray, nearest: np.ndarray, business: np.ndarray) -> np.ndarray:
         """Each column's part in the distance from each row to the business given for it."""
@@ -99,9 +105,6 @@ class Similarity:
     def _samples(self) -> np.ndarray:
         samples = [_spread(members, _EXPLAINED_BY) for members in self._members]
         return np.array([np.pad(sample, (0, _EXPLAINED_BY - len(sample)), constant_values=-1) for sample in samples])
-
-    def _between(self, outlets: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return self.space.distances(self.space.outlets[outlets])[:, others]
 
 
 def _spread(members: np.ndarray, most: int) -> np.ndarray:
