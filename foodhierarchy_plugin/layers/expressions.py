@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 
 import numpy as np
-from qgis.core import QgsExpression, QgsExpressionContext, QgsFeature, QgsVariantUtils
+from qgis.core import QgsExpression, QgsExpressionContext, QgsFeature
 
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers.table import Table
@@ -34,14 +34,16 @@ def truth(table: Table, condition: str, context: QgsExpressionContext) -> np.nda
     expression = QgsExpression(f"NOT NOT ({condition}\n)")
     context.setFields(table.fields)
     expression.prepare(context)
-    result = np.full(len(table), np.nan)
-    for row, feature in enumerate(map(QgsFeature, table.features) if numeric else table.features):
-        for index, cells in numeric.items():
-            feature.setAttribute(index, cells[row] if cells[row] == cells[row] else None)
+    features = list(map(QgsFeature, table.features)) if numeric else table.features
+    for index, cells in numeric.items():
+        for feature, cell in zip(features, cells):
+            feature.setAttribute(index, cell if cell == cell else None)
+    result = []
+    for feature in features:
         context.setFeature(feature)
         value = expression.evaluate(context)
-        if expression.hasEvalError():
+        is_null = not isinstance(value, int)
+        if is_null and expression.hasEvalError():
             raise InputError(f"The expression “{condition}” fails on “{table.name}”: {expression.evalErrorString()}")
-        if not QgsVariantUtils.isNull(value):
-            result[row] = value
-    return result
+        result.append(np.nan if is_null else value)
+    return np.array(result, dtype=float)
