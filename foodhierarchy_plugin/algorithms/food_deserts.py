@@ -107,7 +107,7 @@ class FoodDeserts(Algorithm):
             declare.number_output("OUT_OF_REACH", "People with no healthy retailer in reach"),
             declare.number_output("OUT_OF_REACH_SHARE", "Their share of the people measured"),
             declare.number_output("NEAR_EDGE_PEOPLE", "Those of them near the edge of the data"),
-            declare.number_output("NON_ROUTABLE_PEOPLE", "People with no road nearby, not measured"),
+            declare.number_output("NON_ROUTABLE_PEOPLE", "People beyond the roads, not measured"),
             declare.number_output("DESERT_COUNT", "Areas that are deserts"),
             declare.number_output("FAR_PEOPLE", "People beyond the straight-line distance"),
             declare.number_output("LOW_ACCESS_COUNT", "Areas with low access by the straight-line rule"),

@@ -151,7 +151,7 @@ def _symbol(layer: QgsVectorLayer, colour: str, size: float | None = None, seaml
         symbol.setWidth(size or 0.3)
     elif layer.geometryType() == Qgis.GeometryType.Point:
         symbol.setSize(size or 2.2)
-        paint.setStrokeColor(QColor(40, 40, 40, 160))
+        paint.setStrokeColor(QColor(colour) if seamless and size else QColor(40, 40, 40, 160))
         paint.setStrokeWidth(0.1)
     else:
         # An outline in the fill's colour closes the hairlines between grid cells.

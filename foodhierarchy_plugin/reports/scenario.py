@@ -51,7 +51,7 @@ def page(
         )
         ranking = {"Retailer": names, f"{unit.capitalize()} who would lose all access": dependent[: len(names)].round()}
         sections.append(
-            Section("The retailers that most depend on", "Each closed alone, before the scenario.", table=ranking)
+            Section("The retailers that people depend on", "Each closed alone, before the scenario.", table=ranking)
         )
     else:
         findings.append("Today no single closure would leave anyone without a retailer.")

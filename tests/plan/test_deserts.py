@@ -6,7 +6,7 @@ from qgis.core import QgsGeometry, QgsPointXY, QgsProcessingException
 
 from foodhierarchy_plugin.algorithms.plan.people import evenly
 from foodhierarchy_plugin.core.network.inequality import palma
-from tests.plan.cases import STREET, local, square
+from tests.plan.cases import STREET, lattice, local, square
 from tests.support import Log, column, opened, run
 
 
@@ -108,7 +108,16 @@ def test_nobody_is_lost_whatever_the_shape():
     assert results["POPULATION"] == sum(people)
     assert sum(column(results["OUTPUT_PEOPLE"], "people")) == pytest.approx(sum(people[:-1]), 1e-12)
     assert column(results["OUTPUT"], "desert")[-2:] == column(results["OUTPUT"], "low_access")[-2:] == [None, None]
-    assert "5,211 people have no road" in log.text
+    assert "5,211 people live beyond the roads" in log.text
+
+
+def test_the_areas_beyond_a_clipped_network_are_no_deserts():
+    areas = [square(x, 2000, 400, 400) for x in (2000, 4400, 5400)]
+    results = deserts(areas, [900] * 3, [(2200, 2200)], NETWORK=local(lattice(4800, 200)))
+    assert [field(results, name) for name in ("desert", "low_access")] == [[0, 1, None]] * 2
+    assert field(results, "near_edge") == [0, 1, None]
+    assert field(results, "noroad_pop") == [0, 0, 900]
+    assert (results["OUT_OF_REACH"], results["FAR_PEOPLE"]) == (900, 900)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -113,7 +113,7 @@ class _Limits:
     def of_opened(self, table: Table) -> np.ndarray:
         field = next(filter(table.has, self.fields[::-1]), None)
         limits = places.amounts(table, field) if field else np.full(len(table), np.nan)
-        if np.isnan(limits).any() and table.has(self.job.text("LEVEL_FIELD")):
+        if np.isnan(limits).any() and self.job.given("LEVEL_FIELD") and table.has(self.job.text("LEVEL_FIELD")):
             levels = np.where(np.isnan(limits), places.read_levels(self.job, table), np.nan)
             for level in np.unique(levels[~np.isnan(levels)]):
                 limits[levels == level] = self._of_level(level)

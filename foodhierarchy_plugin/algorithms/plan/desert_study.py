@@ -29,7 +29,7 @@ _ALIASES = {
     "access": "Healthy retailers in reach",
     "in_pop": "People with a healthy retailer in reach",
     "out_pop": "People out of reach",
-    "noroad_pop": "People with no road nearby",
+    "noroad_pop": "People beyond the roads, not measured",
     "out_pct": "People out of reach (%)",
     "desert": "Food desert, by each retailer's reach",
     "near_edge": "May be due to the edge of the data",
@@ -90,7 +90,8 @@ class DesertStudy:
         access = homes["access"]
         places.check_on_road(job, network, self.retailers.table, homes["retailer_on_road"][self.healthy], "retailer")
         self.on_road = np.bincount(people.area, ~np.isnan(access)) > 0
-        places.check_on_road(job, network, self.areas.table, self.on_road, "area")
+        if not self.on_road.any():
+            places.check_on_road(job, network, self.areas.table, self.on_road, "area")
         columns = {**self._by_reach(homes), **self._by_straight_line(homes), **self._healthy_share()}
         if self.low_income is not None:
             columns["li_desert"] = both(columns["desert"], self.low_income)
@@ -156,11 +157,13 @@ class DesertStudy:
     def _by_straight_line(self, homes: Homes) -> dict[str, np.ndarray]:
         people, population = self.people, self.areas.population
         limit = np.where(self.urban, self.thresholds.urban_m, self.thresholds.rural_m)
-        far = people.per_area(homes["straight_m"] > limit[people.area])
-        # An area with no road near it lies beyond the data, so its own supermarkets are missing too.
-        far[~self.on_road & ((far > 0) | np.isnan(self.areas.middles[:, 0]))] = np.nan
-        low_access = np.where(np.isnan(far), np.nan, self.thresholds.met(far, population))
-        return {"far_pop": far, "far_pct": percent(far, population), "low_access": low_access}
+        is_far = homes["straight_m"] > limit[people.area]
+        # Beyond the data, as in an area with no road near it, the supermarkets are missing too.
+        beyond = homes["beyond_data"] | ~self.on_road[people.area]
+        far, unknown = people.per_area(is_far & ~beyond), people.per_area(is_far & beyond)
+        low_access = self.thresholds.verdict(far, unknown, population)
+        far[(far == 0) & np.isnan(low_access)] = np.nan
+        return {"far_pop": far, "far_pct": percent(far, population - unknown), "low_access": low_access}
 
     def _healthy_share(self) -> dict[str, np.ndarray]:
         if not self.job.given("CATEGORY_FIELD"):
@@ -196,8 +199,8 @@ class DesertStudy:
     def _warn(self, numbers: dict[str, Any]) -> None:
         if lost := round(numbers["NON_ROUTABLE_PEOPLE"]):
             self.job.warn(
-                f"{lost:,} people have no road within {words.distance(self.network.point_tolerance)}. They are counted "
-                "apart (noroad_pop), as neither in nor out of reach."
+                f"{lost:,} people live beyond the roads of “{self.network.table.name}”. They are counted apart "
+                "(noroad_pop), as neither in nor out of reach."
             )
         if doubtful := round(numbers["NEAR_EDGE_PEOPLE"]):
             self.job.warn(

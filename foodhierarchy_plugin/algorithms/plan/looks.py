@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsPalLayerSettings, QgsTextFormat, QgsVectorLayer, QgsVectorLayerSimpleLabeling
+import numpy as np
+from qgis.core import Qgis, QgsPalLayerSettings, QgsTextFormat, QgsVectorLayer, QgsVectorLayerSimpleLabeling
 
 from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.output import Style
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import palette
 
@@ -38,7 +40,7 @@ REACHED = styles.ruled(
     [
         ('"in_need" > 0 AND "site" IS NOT NULL', "In need, reached by a new site", palette.GAINS[2]),
         ('"in_need" > 0 AND "site" IS NULL', "In need, not reached", palette.LOSSES[1]),
-        ('"in_need" = 0 AND "access" IS NOT NULL', "Not in need", "#d9d9d9"),
+        ('"in_need" = 0 AND "access" IS NOT NULL', "Not in need", "#dcdcdc"),
     ],
     "No road nearby",
     _DOT_MM,
@@ -56,7 +58,24 @@ def ranked_sites(layer: QgsVectorLayer) -> None:
     layer.setLabelsEnabled(True)
 
 
+def critical_retailers(dependent: np.ndarray) -> Style:
+    def apply(layer: QgsVectorLayer) -> None:
+        styles.graduated("dependent", dependent)(layer)
+        root = layer.renderer().rootRule()
+        # No retailer in the ranking has 0 or NULL.
+        root.removeChildAt(len(root.children()) - 1)
+        root.removeChildAt(0)
+        if layer.geometryType() == Qgis.GeometryType.Point:
+            for rank, rule in enumerate(root.children()):
+                rule.symbol().setSize(2 + 0.6 * rank)
+
+    return apply
+
+
 def row_names(table: Table) -> list[str]:
-    """A name or id for each row, or else its feature id."""
+    """A name and an id for each row, as far as it has them, or else its feature id."""
     columns = [table.texts(field) for field in NAMING_FIELDS if table.has(field)]
-    return [next(filter(None, texts), f"Feature {feature.id()}") for feature, *texts in zip(table.features, *columns)]
+    return [
+        ", ".join(list(filter(None, texts))[:2]) or f"Feature {feature.id()}"
+        for feature, *texts in zip(table.features, *columns)
+    ]

@@ -126,5 +126,5 @@ class ScenarioStudy:
         order = np.argsort(-dependent, kind="stable")
         rank = (-dependent[order]).searchsorted(-dependent[order]) + 1
         columns = dict(zip(_RANKING_ALIASES, (rank, dependent[order], place_count[order])))
-        style = styles.graduated("dependent", dependent)
+        style = looks.critical_retailers(dependent)
         return Output(self.retailers.table.take(rows[order]), columns, _RANKING_ALIASES, style)

@@ -16,6 +16,7 @@ class Homes(TypedDict):
     straight_m: np.ndarray
     near_edge: np.ndarray
     """Has nothing in reach, but a usual healthy retailer just beyond the data would be."""
+    beyond_data: np.ndarray
     retailer_on_road: np.ndarray
 
 
@@ -31,11 +32,11 @@ def measure(
     """The limit of a retailer that is not healthy is NaN. It still shows how far the data go."""
     reach = Reach(graph, tolerance, xy)
     retailers = reach.tie(retailers_xy)
-    access = reach.count(retailers, limits, progress)
-    straight = segments.nearest(segments.index_of_points(supermarkets_xy), xy, np.inf).distance
+    access = reach.known_count(retailers, limits, progress)
     return Homes(
         access=access,
-        straight_m=np.where(np.isnan(xy[:, 0]), np.nan, straight),
+        straight_m=segments.nearest(segments.index_of_points(supermarkets_xy), xy, np.inf).distance,
         near_edge=reach.near_edge(np.flatnonzero(access == 0), retailers_xy, usual_limit(limits)),
+        beyond_data=reach.beyond_data,
         retailer_on_road=retailers.on_road,
     )

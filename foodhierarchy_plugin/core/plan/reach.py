@@ -8,6 +8,10 @@ from foodhierarchy_plugin.core.network import data_edge, store, ties
 from foodhierarchy_plugin.core.network.coverage import Coverage
 from foodhierarchy_plugin.core.progress import Progress, silent
 
+# A network with fewer junctions says nothing about where a region was cut off.
+_FEWEST_JUNCTIONS = 500
+_BEYOND_METRES = 500
+
 
 class Reach:
     """Some places on a graph. Counts are NaN for a place that is not on a road."""
@@ -24,6 +28,18 @@ class Reach:
 
     def count(self, retailers: ties.Ties, limits: np.ndarray, progress: Progress = silent) -> np.ndarray:
         return self.coverage.sums(retailers, limits, np.ones((len(limits), 1)), progress=progress)[:, 0]
+
+    @property
+    def beyond_data(self) -> np.ndarray:
+        """Which places lie well outside the extent of the roads. Their own streets and shops are missing."""
+        low, high = self.roads.corners
+        outside = np.maximum(low - self.xy, self.xy - high).max(axis=1) > _BEYOND_METRES
+        return outside & (self.roads.node_count >= _FEWEST_JUNCTIONS)
+
+    def known_count(self, retailers: ties.Ties, limits: np.ndarray, progress: Progress = silent) -> np.ndarray:
+        """The count, but NaN for the 0 of a place beyond the data, which is no desert."""
+        count = self.count(retailers, limits, progress)
+        return np.where((count == 0) & self.beyond_data, np.nan, count)
 
     def near_edge(self, rows: np.ndarray, retailers_xy: np.ndarray, limit: float) -> np.ndarray:
         """Which places, among `rows`, a retailer with this limit could reach from beyond the data."""

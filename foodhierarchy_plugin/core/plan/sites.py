@@ -59,7 +59,7 @@ def choose(
     """In need are the people with nothing in reach, or else the `worst_share` of all who have the least."""
     reach = Reach(graph, tolerance, xy)
     retailers, candidates = reach.tie(retailers_xy), reach.tie(candidates_xy)
-    access = reach.count(retailers, limits, part(progress, 0, 0.2))
+    access = reach.known_count(retailers, limits, part(progress, 0, 0.2))
     people = np.where(np.isnan(access), 0, people)
     if worst_share is None:
         in_need = people * (access == 0)

@@ -1,0 +1,64 @@
+"""The tutorial's commands on real data, and the bundled model on the simulated town, through qgis_process."""
+
+import re
+import subprocess
+from collections import Counter
+
+import pytest
+
+from foodhierarchy_plugin import about
+from tests.support import column, run
+
+
+def test_the_tutorial_gives_its_own_figures(shared_data, headless, tmp_path):
+    tutorial = (about.ROOT / "docs" / "tutorial.md").read_text()
+    for path in shared_data.glob("vancouver_*"):
+        (tmp_path / path.name).symlink_to(path)
+    commands = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
+    done = subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=headless.environment, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+
+    def values(layer, field):
+        return column(tmp_path / f"{layer}.gpkg", field)
+
+    gains, people = values("sites", "gain"), values("change", "people")
+    assert sum(people) == pytest.approx(sum(values("tracts", "population")), 1e-12)
+    newly = zip(people, values("change", "before"), values("change", "after"))
+    assert sum(count for count, before, after in newly if after and not before) == pytest.approx(sum(gains))
+    for name, gain in zip(values("sites", "name"), gains):
+        assert re.search(rf"\| {name} \|.*\| {gain:,.0f} \|", tutorial)
+    totals = [sum(values("deserts", field)) for field in ("people", "out_pop", "far_pop")]
+    for figure in (*totals, sum(gains), values("critical", "dependent")[0]):
+        assert f"{figure:,.0f}" in tutorial
+    assert f"{sum(values('deserts', 'desert'))} tracts are deserts" in tutorial
+    assert "No other choice" in (tmp_path / "sites.html").read_text()
+
+
+def test_the_model_goes_from_deserts_to_a_business_for_each_site(headless, tmp_path):
+    town = run("sampledata", **{name: tmp_path / f"{name}.gpkg" for name in ("RETAILERS", "NETWORK", "LOCATIONS")})
+    shops = run("assignlevels", INPUT=town["RETAILERS"], RULES="*,1,400", OUTPUT=tmp_path / "shops.gpkg")["OUTPUT"]
+    chains = [name for name, _ in Counter(filter(None, column(shops, "name"))).most_common(3)]
+    today = {
+        "NETWORK": town["NETWORK"],
+        "RETAILERS": shops,
+        "CATEGORY_FIELD": "type",
+        "HEALTHY": Counter(column(shops, "type")).most_common()[-1][0],
+        "LOCATIONS": town["LOCATIONS"],
+        "POPULATION_FIELD": "population",
+    }
+    results = headless.run(
+        "deserttobusiness",
+        **today,
+        CANDIDATES=town["RETAILERS"],
+        COUNT=4,
+        POIS=town["RETAILERS"],
+        POI_CATEGORY_FIELD="type",
+        BUSINESSES=",".join(chains),
+        **{name: tmp_path / f"{name}.gpkg" for name in ("DESERTS", "RECOMMENDATIONS", "SUMMARY")},
+    )
+    summary = dict(zip(column(results["SUMMARY"], "key"), column(results["SUMMARY"], "value")))
+    assert summary["POPULATION"] == sum(column(town["LOCATIONS"], "population"))
+    assert summary["OUT_OF_REACH"] == pytest.approx(run("fooddeserts", **today)["OUT_OF_REACH"])
+    assert 0 < summary["COVERED"] == pytest.approx(sum(column(results["RECOMMENDATIONS"], "gain")))
+    businesses = column(results["RECOMMENDATIONS"], "business")
+    assert len(businesses) == 4 and any(businesses) and set(businesses) <= {*chains, None}
