@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QLocale, QTranslator
 
+from foodhierarchy_plugin import about
 from foodhierarchy_plugin.provider import Provider
 from foodhierarchy_plugin.runtime import worker
+
+if TYPE_CHECKING:
+    from foodhierarchy_plugin.gui.desktop import Desktop
 
 
 class FoodHierarchyPlugin:
     def __init__(self, iface: Any) -> None:
         self.iface = iface
         self.provider: Provider | None = None
+        self.desktop: Desktop | None = None
+        self._translator = QTranslator()
+        if self._translator.load(QLocale(QgsApplication.locale()), "foodhierarchy", "_", str(about.RESOURCES / "i18n")):
+            QgsApplication.installTranslator(self._translator)
 
     def initProcessing(self) -> None:
         if self.provider is None:
@@ -22,10 +31,17 @@ class FoodHierarchyPlugin:
             self.provider.refreshAlgorithms()  # adds the models
 
     def initGui(self) -> None:
+        from foodhierarchy_plugin.gui.desktop import Desktop
+
         self.initProcessing()
+        self.desktop = Desktop(self.iface, self.provider)
 
     def unload(self) -> None:
+        if self.desktop is not None:
+            self.desktop.unload()
+            self.desktop = None
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
             self.provider = None
+        QgsApplication.removeTranslator(self._translator)
         worker.stop_all()

@@ -79,12 +79,23 @@ def classified(
     return Output(table, columns, {name: aliases[name] for name in columns}, style)
 
 
-def link_classifier(layer: QgsMapLayer, file: bytes) -> None:
-    """Keeps a copy in the profile, since the user's file may be temporary, or be overwritten by the next run."""
+def keep_classifier(file: bytes) -> Path:
+    """A copy in the profile, since the user's file may be temporary, or be overwritten by the next run."""
     copy = _copies() / (hashlib.sha256(file).hexdigest()[:24] + kinds.SUFFIX)
     copy.parent.mkdir(parents=True, exist_ok=True)
-    copy.write_bytes(file)
-    layer.setCustomProperty(CLASSIFIER_PROPERTY, copy.name)
+    if not copy.is_file() or copy.stat().st_size != len(file):  # the dock may be reading it
+        copy.write_bytes(file)
+    return copy
+
+
+def link_classifier(layer: QgsMapLayer, file: bytes) -> None:
+    layer.setCustomProperty(CLASSIFIER_PROPERTY, keep_classifier(file).name)
+
+
+def is_classified(layer: QgsVectorLayer) -> bool:
+    """Whether it came from a classifier, even one that is not at hand."""
+    has_results = all(layer.fields().lookupField(name) >= 0 for name in ("hier_level", "labelled", "confidence"))
+    return has_results or bool(layer.customProperty(CLASSIFIER_PROPERTY))
 
 
 def classifier_of(layer: QgsMapLayer) -> Path | None:

@@ -33,8 +33,18 @@ def draw_importance(figure: Figure, names: Sequence[str], levels: Sequence[Level
     shown = np.array(shares)[order]
     axes = level_charts.stacked_bars(figure, [names[index] for index in order], levels, shown)
     axes.bar_label(axes.containers[-1], [words.percent(total) for total in shown.sum(axis=1)], padding=3)
-    axes.set_xlim(0, max(shown.sum(axis=1).max(), 0.01) * 1.15)
+    axes.set_xlim(0, max(shown.sum(axis=1).max(), 0.01) * (1 + 1.3 / figure.get_figwidth()))
     axes.set_xlabel("Share of mean |SHAP|")
+
+
+def chart(figure: Figure, names: Sequence[str], levels: Sequence[Level], shares: Any, kind: str) -> dict[Any, Any]:
+    """For the dock. A bar's key is its attribute and the place of its level."""
+    order = ranked(shares)
+    figure.set_figheight(level_charts.bars_size(len(order))[1] + 0.2)
+    draw_importance(figure, names, levels, shares)
+    figure.axes[0].set_xlabel(f"Share of mean |SHAP|\n{kinds.title(kind)}")
+    parts = enumerate(figure.axes[0].containers)
+    return {(attribute, place): bar for place, bars in parts for attribute, bar in zip(order, bars)}
 
 
 def page(names: list[str], levels: list[Level], importance: Importance, count: int) -> Page:

@@ -10,18 +10,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from foodhierarchy_plugin.core.classify.labels import Level
-from foodhierarchy_plugin.reports import palette, words
+from foodhierarchy_plugin.reports import labels, palette, words
 
-_LONGEST_NAME = 32
+TIGHT_LEGEND = {"borderaxespad": 0, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1}
 
 
 def level_title(level: Level) -> str:
-    label = "" if level["label"] == str(level["number"]) else f"{_short(level['label'])}, "
+    label = "" if level["label"] == str(level["number"]) else f"{labels.fitted(level['label'], 1.4, 1)}, "
     return f"Level {level['number']} ({label}{words.distance(level['radius'])})"
 
 
 def bars_size(count: int) -> tuple[float, float]:
-    return 8, 0.9 + 0.24 * count
+    return 8, 0.9 + 0.3 * count
 
 
 def stacked_bars(figure: Figure, names: Sequence[str], levels: Sequence[Level], shares: np.ndarray) -> Any:
@@ -31,13 +31,14 @@ def stacked_bars(figure: Figure, names: Sequence[str], levels: Sequence[Level], 
         axes.barh(
             rows, widths, left=ends - widths, color=palette.level_colour(level["number"]), label=level_title(level)
         )
-    axes.set_yticks(rows, list(map(_short, names)))
+    room = min(figure.get_figwidth() * 0.42, 2.8)
+    axes.set_yticks(rows, [labels.fitted(name, room) for name in names], linespacing=1)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.locator_params(axis="x", nbins="auto", steps=[1, 2, 5, 10])
-    columns = max(1, int(figure.get_figwidth() / 2.2))
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, borderaxespad=0)
+    columns = max(1, int(figure.get_figwidth() / 1.45))
+    figure.legend(loc="outside upper right", ncols=columns, **TIGHT_LEGEND)
     return axes
 
 
@@ -56,7 +57,3 @@ def draw_confusion(figure: Figure, numbers: Sequence[int], confusion: np.ndarray
     axes.set(xlabel="Classified as level", ylabel="True level", aspect=0.6, ylim=edges[[-1, 0]])
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"

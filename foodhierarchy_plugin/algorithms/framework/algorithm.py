@@ -37,6 +37,10 @@ class Group(Enum):
     PLAN = "5. Plan"
     RECOMMEND = "6. Recommend a business"
 
+    @property
+    def icon_path(self) -> str:
+        return str(about.RESOURCES / "icons" / f"{self.name.lower()}.svg")
+
 
 class Algorithm(QgsProcessingAlgorithm):
     """A subclass sets the attributes below and defines `declare` and `execute`.
@@ -80,7 +84,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return tr(self.description)
 
     def svgIconPath(self) -> str:
-        return str(about.RESOURCES / "icons" / "plugin.svg")
+        return self.section.icon_path
 
     def icon(self) -> QIcon:
         return QIcon(self.svgIconPath())
@@ -114,17 +118,25 @@ class Algorithm(QgsProcessingAlgorithm):
                     return {**self.execute(job), **job.deliver()}
         except QgsProcessingException:
             raise
-        except worker.Cancelled:
-            message = tr("Cancelled. Nothing was written.")
-        except InputError as error:
-            message = str(error)
-        except ModuleNotFoundError as error:
-            text = tr("The Python library “{}” is missing. Run “Install libraries” (foodhierarchy:installlibraries).")
-            message = text.format(error.name)
-        except worker.WorkerFailed as error:
-            feedback.pushDebugInfo(error.details)
-            message = str(error)
         except Exception as error:
-            feedback.pushDebugInfo(traceback.format_exc())
-            message = tr("Food Hierarchy failed unexpectedly: {}").format(f"{type(error).__name__}: {error}")
+            message, details = explained(error)
+        if details:
+            feedback.pushDebugInfo(details)
         raise QgsProcessingException(message)
+
+
+def explained(error: Exception) -> tuple[str, str]:
+    """What to tell the user of the error that is being handled, and details for a bug report."""
+    from foodhierarchy_plugin.runtime import worker
+
+    if isinstance(error, worker.Cancelled):
+        return tr("Cancelled. Nothing was written."), ""
+    if isinstance(error, InputError):
+        return str(error), ""
+    if isinstance(error, ModuleNotFoundError):
+        text = tr("The Python library “{}” is missing. Run “Install libraries” (foodhierarchy:installlibraries).")
+        return text.format(error.name), ""
+    if isinstance(error, worker.WorkerFailed):
+        return str(error), error.details
+    text = tr("Food Hierarchy failed unexpectedly: {}")
+    return text.format(f"{type(error).__name__}: {error}"), traceback.format_exc()

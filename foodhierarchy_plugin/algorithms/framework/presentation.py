@@ -10,11 +10,12 @@ from qgis.core import (
     QgsProcessingLayerPostProcessorInterface,
     QgsVectorLayer,
 )
+from qgis.PyQt import sip
 
 from foodhierarchy_plugin.layers.output import Output, Style
 
 # QGIS keeps only the C++ half of a post-processor, and does nothing if Python has dropped the other.
-_waiting: list[_Presenter] = []
+_alive: set[_Presenter] = set()
 
 
 class _Presenter(QgsProcessingLayerPostProcessorInterface):
@@ -39,8 +40,11 @@ def present(context: QgsProcessingContext, identifier: str, output: Output) -> N
     if scratch := context.temporaryLayerStore().mapLayer(identifier):
         _set_aliases(scratch, aliases)
     if context.willLoadLayerOnCompletion(identifier):
-        _waiting.append(_Presenter(aliases, output.style))
-        context.layerToLoadOnCompletionDetails(identifier).setPostProcessor(_waiting[-1])
+        # A context deletes its post-processors when it ends, whether or not they ran.
+        _alive.difference_update([old for old in _alive.copy() if sip.isdeleted(old)])
+        presenter = _Presenter(aliases, output.style)
+        _alive.add(presenter)
+        context.layerToLoadOnCompletionDetails(identifier).setPostProcessor(presenter)
 
 
 def _set_aliases(layer: QgsVectorLayer, aliases: Mapping[str, str]) -> None:

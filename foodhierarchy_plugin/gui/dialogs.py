@@ -1,0 +1,36 @@
+"""QGIS's own dialogs and message bar."""
+
+from __future__ import annotations
+
+import html
+from pathlib import Path
+from typing import Any
+
+from qgis.core import Qgis, QgsProcessingModelAlgorithm
+
+TITLE = "Food Hierarchy"
+
+
+def tell(iface: Any, text: str, level: Qgis.MessageLevel) -> None:
+    iface.messageBar().pushMessage(TITLE, f"<span>{html.escape(text)}</span>", level)
+
+
+def open_algorithm(name: str) -> Any:
+    """The dialog that the toolbox would open."""
+    import processing
+
+    dialog = processing.createAlgorithmDialog(f"foodhierarchy:{name}")
+    dialog.show()
+    return dialog
+
+
+def open_in_modeler(path: Path) -> Any:
+    """A copy with no file of its own, so that saving it leaves the bundled model as it is."""
+    from processing.modeler.ModelerDialog import ModelerDialog
+
+    model = QgsProcessingModelAlgorithm()
+    model.fromFile(str(path))
+    dialog = ModelerDialog.create(model)
+    dialog.show()
+    dialog.activate()
+    return dialog

@@ -1,0 +1,128 @@
+"""What each tab shows, worked out in a task: a chart's data, the same numbers as a table, and some words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.framework.algorithm import tr
+from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.gui.background import Task
+from foodhierarchy_plugin.gui.subject import Subject
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
+
+
+@dataclass
+class View:
+    chart: str
+    """The module of `reports` that draws it."""
+    data: dict[str, Any]
+    headings: list[str]
+    rows: list[tuple[Any, ...]]
+    note: str
+    headline: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+
+def importance(subject: Subject, task: Task, kind: str) -> View:
+    shares, levels = subject.shares(task)[kind], subject.header["levels"]
+    rows = [
+        (kind, name, level["number"], share)
+        for name, parts in sorted(zip(subject.fields, shares), key=lambda pair: -sum(pair[1]))
+        for level, share in zip(levels, parts)
+    ]
+    data = {"names": subject.names, "levels": levels, "shares": shares, "kind": kind}
+    note = tr("These shares are from the retailers that the classifier was made for.")
+    view = View("importance", data, ["classifier", "attribute", "hier_level", "share"], rows, note)
+    if subject.has_layer:
+        view.note = tr("Click a bar to map that attribute's SHAP values for that level.")
+        view.warnings = subject.retailers(task).warnings
+    return view
+
+
+def effect(subject: Subject, task: Task, kind: str, place: int, attribute: int) -> View:
+    retailers, levels = subject.retailers(task), subject.header["levels"]
+    sampled, found = subject.sample(task)
+    effects = found["values"][found["classifiers"].index(kind)]
+    columns = list(retailers.cells(sampled).values())
+    ids = [retailers.table.features[row].id() for row in sampled]
+    rows = [
+        (kind, feature, name, values.text(cell), *parts)
+        for index, name in enumerate(subject.fields)
+        for feature, cell, parts in zip(ids, columns[index].tolist(), effects[:, index].tolist())
+    ]
+    data = {"names": subject.names, "columns": columns, "levels": levels, "classifier": kind, "values": effects}
+    note = tr(
+        "A dot is one of {:,} retailers. Right of 0, the attribute speaks for the level. Grey is a category or an "
+        "empty value. Click a row to see its attribute below."
+    )
+    headings = ["classifier", "feature_id", "attribute", "value", *(f"shap_{level['number']}" for level in levels)]
+    return View("effects", {**data, "place": place, "attribute": attribute}, headings, rows, note.format(len(ids)))
+
+
+def why(subject: Subject, task: Task, feature_id: int, place: int | None) -> View:
+    """For the level at `place`, or else for the retailer's own."""
+    retailers, levels = subject.retailers(task), subject.header["levels"]
+    if feature_id not in retailers.row_of:
+        raise InputError(tr("The layer's filter hides the selected retailer. Select another."))
+    row = retailers.row_of[feature_id]
+    found, retailer = subject.explain(task, [row]), retailers.table.take([row])
+    predicted, numbers = int(found["level"][0]), [level["number"] for level in levels]
+    stored = retailer.inferred("hier_level")[0] if retailer.has("hier_level") else None
+    own = numbers.index(stored) if stored in numbers else predicted
+    place = own if place is None else place
+    cells = [column[row] for column in retailers.columns.values()]
+    effects, base = found["values"][:, 0, :, place], found["base"][:, place]
+    rows: list[tuple[Any, ...]] = [
+        (None, number, "probability", None, None, share) for number, share in zip(numbers, found["probabilities"][0])
+    ]
+    for kind, start, parts, outputs in zip(found["classifiers"], base, effects, found["outputs"][:, 0]):
+        rows.append((kind, numbers[place], "base", None, None, start))
+        steps = zip(subject.fields, map(values.text, cells), parts)
+        rows.extend((kind, numbers[place], "shap", *step) for step in steps)
+        rows.append((kind, numbers[place], "output", None, None, outputs[place]))
+    data = {
+        "names": subject.names,
+        "cells": list(map(_shown, cells)),
+        "levels": levels,
+        "place": place,
+        "probabilities": found["probabilities"][0],
+        "classifiers": found["classifiers"],
+        "base": base,
+        "values": effects,
+    }
+    headline = tr("{name}: level {level}, reaching {radius}").format(
+        name=_name(retailer), level=numbers[own], radius=words.distance(levels[own]["radius"])
+    )
+    note = tr("Blue raises level {} and orange lowers it, before the classifiers' votes are combined.")
+    view = View(
+        "waterfall",
+        data,
+        ["classifier", "hier_level", "kind", "attribute", "value", "amount"],
+        rows,
+        note.format(numbers[place]),
+        headline,
+    )
+    if retailer.has("labelled") and retailer.inferred("labelled")[0] == 1:
+        given = tr("Its level was given. From its attributes alone it would be level {}.")
+        view.note = f"{given.format(numbers[predicted])} {view.note}"
+    elif own != predicted:
+        differs = tr("This classifier gives level {}: the retailer was edited, or classified by another.")
+        view.warnings = [differs.format(numbers[predicted])]
+    return view
+
+
+def _name(retailer: Table) -> str:
+    name = values.text(retailer.cells("name")[0]) if retailer.has("name") else None
+    identifier = values.text(retailer.cells("id")[0]) if retailer.has("id") else None
+    return name or tr("Retailer {}").format(identifier or retailer.features[0].id())
+
+
+def _shown(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    return tr("empty") if cell is None or np.isnan(cell) else words.number(cell)
