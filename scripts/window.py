@@ -47,7 +47,7 @@ class Window(QMainWindow):
         self.currentLayerChanged.emit(layer)
 
 
-def wait(done: Callable[[], Any], seconds: float = 120) -> None:
+def wait(done: Callable[[], Any], seconds: float = 60) -> None:
     """Keep the window alive until `done()`."""
     deadline = time.monotonic() + seconds
     while True:

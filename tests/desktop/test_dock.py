@@ -243,9 +243,9 @@ def test_the_chart_is_drawn_again_for_a_dark_theme_and_another_width(panel, clas
     dark.setColor(QPalette.ColorRole.Text, QColor("white"))
     window.setPalette(dark)
     wait(lambda: canvas.image.pixelColor(0, 0).name() == "#202020")
-    for width in (700, 280):
-        window.resizeDocks([desktop.dock], [width], Qt.Orientation.Horizontal)
-        wait(lambda width=width: desktop.dock.width() == width and abs(canvas.image.width() - canvas.width()) <= 15)
+    for width in (700, 300):
+        desktop.dock.setFixedWidth(width)
+        wait(lambda width=width: width - 50 < canvas.image.width() == canvas.width() < width)
 
 
 def test_a_killed_worker_and_a_reload_in_the_middle_of_work_are_survived(window, plugin, classify):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from qgis.core import QgsProcessingModelAlgorithm
 
+from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group, tr
 
 
@@ -20,6 +21,8 @@ class BundledModel(QgsProcessingModelAlgorithm):
         for destination in self.destinationParameterDefinitions():
             self.outputDefinition(destination.name()).setName(destination.name().upper())
             destination.setName(destination.name().upper())
+        for parameter in self.parameterDefinitions():
+            declare.helped(parameter, parameter.help())
 
     def name(self) -> str:
         return self.path.stem
