@@ -18,7 +18,6 @@ from foodhierarchy_plugin.core.plan import equity
 from foodhierarchy_plugin.core.plan.low_access import HALF_MILE, Thresholds, both, percent
 from foodhierarchy_plugin.layers import polygons
 from foodhierarchy_plugin.layers.output import Output, plain_table, whole
-from foodhierarchy_plugin.reports import words
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.plan.deserts import Homes
