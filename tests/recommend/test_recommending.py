@@ -126,7 +126,8 @@ def test_a_lone_shop_in_a_field_fits_no_chain_and_ranks_last():
     pois = points([*xy, (9050, 0)], name=[*names, "Shop 1"], category=[*kinds, "bank"])
     sites = points([(9000, 0), *xy[:3]])
     made = run("siteprofiles", POIS=pois, BUSINESSES=",".join(CHAINS), SITES=sites, OUTPUT_SITES="TEMPORARY_OUTPUT")
-    result = recommend(made["OUTPUT_SITES"], made["OUTPUT_OUTLETS"], RANKING="TEMPORARY_OUTPUT")
+    profiles = made["OUTPUT_SITES"], made["OUTPUT_OUTLETS"]
+    result = recommend(*profiles, RANKING="TEMPORARY_OUTPUT", RANKING_BUSINESS="Alpha")
     assert row(result["OUTPUT"], "fit", "reason") == [0, None]
     assert (result["POOR_FIT"], column(result["RANKING"], "site_rank")[0]) == (1, 4)
 

@@ -13,7 +13,7 @@ from foodhierarchy_plugin.core.recommend.fields import PUBLISHED
 from scripts import in_process
 from scripts.bench.harness import SHARED_DATA, Bench, print_table
 
-_SHUFFLES = 5
+_SHUFFLES = 8
 _VANCOUVER = {
     "POIS": SHARED_DATA / "vancouver_metro_amenities_osm.csv",
     "CATEGORY_FIELD": "amenity",
