@@ -22,7 +22,7 @@ def texts() -> list[str]:
     for path in sorted(about.PACKAGE.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "tr":
-                found += [argument.value for argument in node.args if isinstance(argument, ast.Constant)]
+                found += [str(argument.value) for argument in node.args if isinstance(argument, ast.Constant)]
     for algorithm in in_process.start()[1].provider.algorithms():
         found += [algorithm.displayName(), algorithm.group(), getattr(algorithm, "description", ""), *algorithm.tags()]
         found += [output.description() for output in algorithm.outputDefinitions()]
