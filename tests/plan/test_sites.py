@@ -52,6 +52,17 @@ def test_highs_alone_finds_the_best_from_the_greedy_answer(monkeypatch):
         assert found.value == found.bound == pytest.approx(exhaustive(covers, weights, count), 1e-9)
 
 
+def test_without_highs_the_bound_still_holds(monkeypatch):
+    for name in ("_QUICK_FOR_HIGHS", "_MOST_FOR_HIGHS"):
+        monkeypatch.setattr(covering, name, 0)
+    for seed in range(40):
+        covers, weights, count = random_problem(seed)
+        found = covering.solve(sparse.csc_matrix(covers, dtype=float), weights, count, 60)
+        assert len(set(found.chosen)) == len(found.chosen) <= count
+        assert found.value == pytest.approx(weights[covers[:, found.chosen].any(axis=1)].sum(), 1e-9)
+        assert found.bound >= exhaustive(covers, weights, count) * (1 - 1e-9)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_sites_on_a_network_equal_exhaustive_search_and_spopt(seed, tmp_path):
     city = random_city(seed, locations=150, retailers=0)

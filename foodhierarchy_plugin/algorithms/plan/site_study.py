@@ -133,8 +133,8 @@ class SiteStudy:
             )
         if numbers["GAP"]:
             job.warn(
-                f"The time limit ended the search. The gap to the bound is {numbers['GAP']:.2%}, so a better choice "
-                "may exist. Raise TIME_LIMIT to narrow it."
+                f"The answer is not proven best: the gap to the bound is {numbers['GAP']:.2%}. "
+                "To narrow it, raise TIME_LIMIT, or use fewer candidates or coarser locations."
             )
         if doubtful := int((found["edge_gain"] > found["gain"] / 2).sum()):
             job.warn(

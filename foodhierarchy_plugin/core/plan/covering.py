@@ -19,6 +19,9 @@ _PRECISION = 1e-9
 _MOST_STEPS = 3000
 _STEPS_PER_ROUND = 40
 _SMALLEST_STEP = 0.004
+_SHAKES = 100
+# In entries of the matrix. Above the second, HiGHS would take gigabytes and find nothing in any usual time limit.
+_QUICK_FOR_HIGHS, _MOST_FOR_HIGHS = 200_000, 10_000_000
 
 
 @dataclass
@@ -90,7 +93,7 @@ def solve(
     covers: sparse.csc_matrix, weights: np.ndarray, count: int, seconds: float, progress: Progress = silent
 ) -> Cover:
     deadline = time.monotonic() + seconds
-    problem = Problem(covers, weights, np.arange(covers.shape[1]))
+    problem = whole = Problem(covers, weights, np.arange(covers.shape[1]))
     greedy = problem.greedy(count)
     value = problem.value(greedy)
     most = min(problem.weights.sum(), np.sort(problem.by_column @ problem.weights)[::-1][:count].sum())
@@ -98,7 +101,9 @@ def solve(
     if not _settled(best):
         _offer(best, problem, problem.swapped(greedy, deadline))
         problem = _narrowed(problem, best, count, deadline - seconds / 2, progress)
-    if not _settled(best) and time.monotonic() < deadline:
+    if not _settled(best) and problem.by_row.nnz > _QUICK_FOR_HIGHS:
+        _shaken(whole, best, deadline)
+    if not _settled(best) and time.monotonic() < deadline and problem.by_row.nnz <= _MOST_FOR_HIGHS:
         _search(problem, best, count, deadline - time.monotonic())
     if _settled(best):
         best.bound = best.value
@@ -112,7 +117,7 @@ def _settled(best: Cover) -> bool:
 def _offer(best: Cover, problem: Problem, chosen: list[int]) -> None:
     value = problem.value(chosen)
     if value > best.value * (1 + _PRECISION):
-        best.chosen, best.value = problem.columns[chosen], value
+        best.chosen, best.value = np.unique(problem.columns[chosen]), value
 
 
 def _narrowed(problem: Problem, best: Cover, count: int, deadline: float, progress: Progress) -> Problem:
@@ -156,6 +161,14 @@ def _narrowed(problem: Problem, best: Cover, count: int, deadline: float, progre
             prices = np.minimum(np.bincount(problem.row_of, prices), problem.weights)
             direction = np.zeros(len(prices))
     return problem
+
+
+def _shaken(problem: Problem, best: Cover, deadline: float) -> None:
+    """Move two sites at random and exchange again, so that a search that runs out of time still ends well."""
+    random = np.random.default_rng(0)
+    for _ in range(_SHAKES):
+        moved = [*random.permutation(best.chosen)[2:], *random.choice(problem.columns, min(2, len(best.chosen)))]
+        _offer(best, problem, problem.swapped(moved, deadline))
 
 
 def _search(problem: Problem, best: Cover, count: int, seconds: float) -> None:

@@ -79,6 +79,7 @@ def _beside_spopt(bench: Bench, city: dict[str, Any]) -> None:
         [
             ("`bestsites`, the whole `qgis_process` run", f"{ours.seconds:.1f}", f"{ours.result['COVERED']:,.0f}"),
             ("spopt with CBC, given the costs", f"{seconds:.1f}", f"{theirs['value']:,.0f}"),
+            ("of which building, scaled up from 1,000 locations", f"{theirs['build_seconds']:.1f}", ""),
             ("of which solving", f"{theirs['solve_seconds']:.1f}", ""),
         ],
     )
