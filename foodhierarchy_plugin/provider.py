@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import pkgutil
 
 from qgis.core import QgsApplication, QgsProcessingProvider
@@ -35,7 +34,8 @@ class Provider(QgsProcessingProvider):
         for entry in pkgutil.iter_modules(algorithms.__path__, f"{algorithms.__name__}."):
             if entry.ispkg:
                 continue
-            for member in vars(importlib.import_module(entry.name)).values():
+            # QGIS drops only modules that passed through `__import__` when it reloads or upgrades a plugin.
+            for member in vars(__import__(entry.name, fromlist=["*"])).values():
                 if isinstance(member, type) and issubclass(member, Algorithm) and member.__module__ == entry.name:
                     self.addAlgorithm(member())
         # A model finds its steps, and so its outputs, only once this provider is in the registry.
