@@ -75,11 +75,11 @@ def drift(attributes: Sequence[Attribute], columns: Columns) -> list[str]:
 
 
 def _empty(column: np.ndarray) -> np.ndarray:
-    return np.array([cell is None for cell in column], bool) if column.dtype == object else np.isnan(column)
+    return np.array([cell is None for cell in column.tolist()], bool) if column.dtype == object else np.isnan(column)
 
 
 def _folded(column: np.ndarray) -> list[str | None]:
-    return [cell and cell.casefold() for cell in column]
+    return [cell and cell.casefold() for cell in column.tolist()]
 
 
 def _flaw(name: str, column: np.ndarray, labelled: np.ndarray) -> str | None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import importlib
+import sys
 from collections.abc import Sequence
 from typing import Any, TypedDict
 
 import numpy as np
-import shap
 
 from foodhierarchy_plugin.core.classify import encoding
 from foodhierarchy_plugin.core.classify.classifier import Classifier, load
@@ -15,6 +16,21 @@ from foodhierarchy_plugin.core.classify.kinds import MEAN
 from foodhierarchy_plugin.core.classify.learners import Learner
 from foodhierarchy_plugin.core.progress import Progress, silent
 from foodhierarchy_plugin.core.threads import in_threads, slices
+
+
+def _shap_without_plots() -> Any:
+    """shap loads pyplot and all its charts if it finds matplotlib, which takes longer than explaining a town."""
+    loaded = sys.modules.get("matplotlib")
+    sys.modules["matplotlib"] = None  # type: ignore[assignment]
+    try:
+        return importlib.import_module("shap")
+    finally:
+        del sys.modules["matplotlib"]
+        if loaded:
+            sys.modules["matplotlib"] = loaded
+
+
+shap = _shap_without_plots()
 
 _FIRST_SAMPLE = 1000
 # One percentage point is then four standard errors.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from qgis.core import QgsVectorLayer
+from qgis.core import QgsProcessingContext, QgsProcessingFeatureSource, QgsVectorLayer
 
 from foodhierarchy_plugin.core.classify import storage
 from foodhierarchy_plugin.layers import classified, reader
@@ -67,8 +67,9 @@ def _steps(bench: Bench, size: str) -> dict[str, Measured]:
 
 
 def _check_sampling(result: dict[str, Any]) -> None:
+    layer = QgsVectorLayer(result["OUTPUT"])
     header = storage.read_header(result["CLASSIFIER"])
-    retailers = reader.read(QgsVectorLayer(result["OUTPUT"]), None, lambda _: None)
+    retailers = reader.read(QgsProcessingFeatureSource(layer, QgsProcessingContext()), None, lambda _: None)
     columns = classified.attribute_columns(retailers.take(np.flatnonzero(~classified.labelled_rows(retailers))), header)
     with worker.borrow() as process:
         full = process.call("core.classify.explain.explain", {"path": result["CLASSIFIER"], "columns": columns})
