@@ -165,9 +165,9 @@ def _narrowed(problem: Problem, best: Cover, count: int, deadline: float, progre
 
 def _shaken(problem: Problem, best: Cover, deadline: float) -> None:
     """Move two sites at random and exchange again, so that a search that runs out of time still ends well."""
-    random = np.random.default_rng(0)
+    chance = np.random.default_rng(0)
     for _ in range(_SHAKES):
-        moved = [*random.permutation(best.chosen)[2:], *random.choice(problem.columns, min(2, len(best.chosen)))]
+        moved = [*chance.permutation(best.chosen)[2:], *chance.choice(problem.columns, min(2, len(best.chosen)))]
         _offer(best, problem, problem.swapped(moved, deadline))
 
 
