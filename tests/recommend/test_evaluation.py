@@ -88,7 +88,7 @@ def test_several_sets_repeat_exactly_and_get_the_tests(tmp_path):
     [
         ({"BUSINESSES": "Alpha"}, "at least 2 businesses"),
         ({"BUSINESSES": "Alpha,Gamma"}, "“Gamma” has one outlet"),
-        ({"BUSINESSES": ""}, "Name the businesses"),
+        ({"BUSINESSES": " , "}, "Name the businesses"),
         ({"BUSINESSES": "Alpha,Beta", "WEIGHTS": "typo=2", "REPEATS": 1}, "names no field"),
     ],
 )

@@ -132,6 +132,18 @@ def test_a_lone_shop_in_a_field_fits_no_chain_and_ranks_last():
     assert (result["POOR_FIT"], column(result["RANKING"], "site_rank")[0]) == (1, 4)
 
 
+def test_profiles_saved_as_tables_give_the_same_answer(profiled, tmp_path):
+    xy, names, kinds = town(2)
+    answers = []
+    for suffix in ("gpkg", "csv"):
+        files = {name: tmp_path / f"{name}.{suffix}" for name in ("OUTPUT_SITES", "OUTPUT_OUTLETS")}
+        pois, sites = points(xy, name=names, type=kinds), points(profiled[2])
+        run("siteprofiles", POIS=pois, BUSINESSES=",".join(CHAINS), SITES=sites, **files)
+        output = recommend(*files.values())["OUTPUT"]
+        answers.append([column(output, "business"), column(output, "fit")])
+    assert answers[0] == answers[1]
+
+
 def test_text_where_the_outlets_have_numbers_is_refused():
     with pytest.raises(QgsProcessingException, match=r"“rent”.*must hold numbers, but has “high”"):
         recommend(layer(rent=["high"]), layer(business=["A", "B"], rent=[5, 9]))

@@ -26,7 +26,9 @@ def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: 
         if not sites.has(fields.AROUND):
             raise InputError(f"“{sites.name}” has no profile. Give it to “Profile outlets and sites” as the sites.")
         profile = outlets.field_names[outlets.index(fields.AROUND) :]
-        names = fields.read_by(method, [name for name in profile if name != business_field])
+        # A table format adds the coordinates at the end.
+        profile = [name for name in profile if name != business_field and not fields.is_identifier(name)]
+        names = fields.read_by(method, profile)
         if lacking := [name for name in names if not sites.has(name)]:
             job.warn(f"The sites lack the outlets' fields {examples(lacking)}. Make both profiles in one run.")
         names = list(filter(sites.has, names))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.names import fold
 from foodhierarchy_plugin.layers.table import Table
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class Inputs:
 
     def __init__(self, job: Job) -> None:
         own = job.given("OUTLETS")
-        if not own and not job.text("BUSINESSES").strip():
+        if not own and not fold(job.text("BUSINESSES")):
             raise InputError("Name the businesses, with commas between them, or give a layer of your own outlets.")
         name_field, category_field = job.text("NAME_FIELD"), job.text("CATEGORY_FIELD")
         pois = job.table("POIS", [name_field, category_field, *_CATEGORY_FIELDS] if own else None)

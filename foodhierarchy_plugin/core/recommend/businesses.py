@@ -84,7 +84,7 @@ def parse_list(typed: str) -> list[str]:
 
 def parse_sets(typed: str) -> list[tuple[str, list[str]]]:
     """The category, which may be empty, and the businesses of each set in “Food: A, B, C; A, B, D”."""
-    parts = (part.rpartition(":") for part in re.split("[;\n]", typed) if fold(part))
+    parts = (part.rpartition(":") for part in re.split("[;\n]", typed) if fold(part.rpartition(":")[2]))
     return [(category.strip(), parse_list(names)) for category, _, names in parts]
 
 

@@ -33,7 +33,9 @@ WRITTEN = ("business", "tenant", "dissim", "runner_up", "margin", "similar", "fi
 
 _BEYOND_THE_PAPER = (*TOTALS, *CATEGORY_PREFIXES, NAME_DISTANCE, OUTLET_DISTANCE)
 RESERVED = (*_BEYOND_THE_PAPER, NEIGHBOUR, POINT_COUNT)
-_IDENTIFIER = re.compile(r"(.*_)?(f|o|g|u|geo|object)?id|name|brand|address|x|y|lon|lng|lat|longitude|latitude", re.I)
+_IDENTIFIER = re.compile(
+    r"(.*_)?(f|o|g|u|geo|object)?id|wkt|name|brand|address|x|y|lon|lng|lat|longitude|latitude", re.I
+)
 _ROOM = 7
 
 
@@ -59,7 +61,7 @@ def distinct_field_names(prefix: str, names: Sequence[str]) -> list[str]:
 
 
 def is_identifier(field: str) -> bool:
-    return _IDENTIFIER.fullmatch(field) is not None
+    return not field.startswith(RESERVED) and _IDENTIFIER.fullmatch(field) is not None
 
 
 def picked_by_business(field: str) -> bool:
