@@ -18,7 +18,9 @@ LANES = 32
 # A trip of exactly the limit counts, whatever the rounding of its sum.
 SLACK = 1e-6
 # The limits within one batch differ by at most this factor.
-LIMIT_RATIO = 3.0
+LIMIT_RATIO = 4.0
+# A batch stays within this many consecutive links. Destinations far apart share few paths, and revisit many nodes.
+DISTRICT_LINKS = 1024
 
 
 class Search(NamedTuple):
@@ -66,7 +68,8 @@ def batches(links: np.ndarray, limits: np.ndarray) -> tuple[np.ndarray, np.ndarr
     size_class = np.floor(np.log(limits.max(initial=SLACK) / np.maximum(limits, SLACK)) / np.log(LIMIT_RATIO))
     order = stable_order(links)
     order = order[stable_order(size_class[order])]
-    edges = np.flatnonzero(np.diff(size_class[order], prepend=-1, append=np.inf))
+    apart = np.diff(size_class[order], prepend=-1, append=np.inf) != 0
+    edges = np.flatnonzero(apart | (np.diff(links[order] // DISTRICT_LINKS, prepend=0, append=0) != 0))
     starts = [start for first, last in zip(edges, edges[1:]) for start in range(first, last, LANES)]
     return order, np.column_stack([starts, [*starts[1:], len(order)][: len(starts)]]).astype(np.int64)
 
