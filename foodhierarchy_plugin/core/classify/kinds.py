@@ -23,7 +23,7 @@ KINDS = {
 PUBLISHED_KINDS = ("xgboost", "catboost", "tree")
 MEAN = "mean"
 SUFFIX = ".fhc"
-FILE_FILTER = f"Food Hierarchy classifiers (*{SUFFIX})"
+FILE_FILTER = f"Food Hierarchy classifiers (*{SUFFIX});;All files (*)"
 
 
 def title(kind: str) -> str:
