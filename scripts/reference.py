@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from typing import Any
 
 from qgis.core import Qgis
@@ -39,7 +40,8 @@ def text() -> str:
 
 def _entry(algorithm: Any) -> list[str]:
     model_help = algorithm.helpContent() if hasattr(algorithm, "helpContent") else {}
-    description = model_help.get("ALG_DESC") or algorithm.shortHelpString()
+    paragraphs = re.findall("<p>(.*?)</p>", model_help.get("ALG_DESC", ""))
+    description = "\n\n".join(paragraphs) or algorithm.shortHelpString()
     lines = ["", f"### {algorithm.name()}", "", f"**{algorithm.displayName()}.** {_escaped(description)}", ""]
     lines += ["| Name | Takes | Default | Meaning |", "| --- | --- | --- | --- |"]
     shown = [one for one in algorithm.parameterDefinitions() if not one.flags() & Qgis.ProcessingParameterFlag.Hidden]

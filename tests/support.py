@@ -1,5 +1,8 @@
 """Layers from literals and back, for tests."""
 
+import re
+import subprocess
+
 import numpy as np
 from qgis.core import (
     QgsFeature,
@@ -12,6 +15,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QMetaType
 
+from foodhierarchy_plugin import about
 from scripts.bench.harness import SHARED_DATA
 from scripts.in_process import run
 
@@ -86,3 +90,16 @@ def _geometry(shape):
         return QgsGeometry.fromWkt(shape)
     coordinates = ", ".join(f"{x!r} {y!r}" for x, y in np.array(shape, dtype=float).reshape(-1, 2).tolist())
     return QgsGeometry.fromWkt(f"{'Point' if np.ndim(shape) == 1 else 'LineString'} ({coordinates})")
+
+
+def code_blocks(page, language):
+    """The code of a page under docs/, joined."""
+    text = (about.ROOT / "docs" / page).read_text(encoding="utf-8")
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
+
+
+def run_commands(page, headless, folder):
+    done = subprocess.run(
+        ["sh", "-ec", code_blocks(page, "sh")], cwd=folder, env=headless.environment, capture_output=True
+    )
+    assert done.returncode == 0, done.stderr.decode()

@@ -1,22 +1,19 @@
 """The tutorial's commands on real data, and the bundled model on the simulated town, through qgis_process."""
 
 import re
-import subprocess
 from collections import Counter
 
 import pytest
 
 from foodhierarchy_plugin import about
-from tests.support import column, run
+from tests.support import column, run, run_commands
 
 
 def test_the_tutorial_gives_its_own_figures(shared_data, headless, tmp_path):
     tutorial = (about.ROOT / "docs" / "tutorial.md").read_text()
     for path in shared_data.glob("vancouver_*"):
         (tmp_path / path.name).symlink_to(path)
-    commands = "\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL))
-    done = subprocess.run(["sh", "-ec", commands], cwd=tmp_path, env=headless.environment, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+    run_commands("tutorial.md", headless, tmp_path)
 
     def values(layer, field):
         return column(tmp_path / f"{layer}.gpkg", field)
