@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from foodhierarchy_plugin.algorithms.data.looks import SYMBOLS
+from foodhierarchy_plugin.algorithms.data.looks import HIDDEN, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.core.errors import InputError
@@ -88,7 +88,7 @@ class ImportOsm(Algorithm):
             label = _LAYERS[name][0]
             job.stage(label, 55 + 35 * done / len(wanted))
             output = _roads(job, extract, by_car) if name == "NETWORK" else _places(job, extract, name)
-            output.style = styles.plain(*SYMBOLS[name])
+            output.style, output.hidden = styles.plain(*SYMBOLS[name]), name in HIDDEN
             job.write(name, output)
             if name in ("NETWORK", "RETAILERS") and not len(output.rows):
                 job.warn(f"{label}: “{path.name}” has none, so the layer is empty.")

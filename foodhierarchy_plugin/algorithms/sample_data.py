@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsCoordinateReferenceSystem
 
-from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES, SYMBOLS
+from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, HIDDEN, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.core.sample.plans import PLANS
@@ -108,7 +108,7 @@ def _output(name: str, city: City) -> Output:
     def layer(geometries: list[Any], columns: dict[str, Any], style: Any = None) -> Output:
         rows = new_rows(geometries, geometries[0].wkbType(), QgsCoordinateReferenceSystem(_CRS))
         numbered = {"id": np.arange(len(rows)) + 1, **columns}
-        return Output(rows, numbered, _ALIASES, style or styles.plain(*SYMBOLS[name]))
+        return Output(rows, numbered, _ALIASES, style or styles.plain(*SYMBOLS[name]), name in HIDDEN)
 
     if name == "SURVEY":
         minutes = {mode: whole(column) for mode, column in city["survey"].items() if mode != "row"}

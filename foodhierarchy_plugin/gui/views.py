@@ -96,7 +96,7 @@ def why(subject: Subject, task: Task, feature_id: int, place: int | None) -> Vie
         "values": effects,
     }
     headline = tr("{name}: level {level}, reaching {radius}").format(
-        name=_name(retailer), level=numbers[own], radius=words.distance(levels[own]["radius"])
+        name=_name(retailer), level=numbers[own], radius=words.distance(levels[own]["radius"]).replace(" ", "\xa0")
     )
     note = tr("Blue raises level {} and orange lowers it, before the classifiers' votes are combined.")
     view = View(
@@ -113,6 +113,11 @@ def why(subject: Subject, task: Task, feature_id: int, place: int | None) -> Vie
     elif own != predicted:
         differs = tr("This classifier gives level {}: the retailer was edited, or classified by another.")
         view.warnings = [differs.format(numbers[predicted])]
+    elif own != found["probabilities"][0].argmax():
+        quota = tr(
+            "Level {0} is not its likeliest, but each level keeps its share, and this is among the likeliest for {0}."
+        )
+        view.note = f"{quota.format(numbers[own])} {view.note}"
     return view
 
 

@@ -42,6 +42,8 @@ class Output:
     columns: Mapping[str, Any]
     aliases: Mapping[str, str] = field(default_factory=dict)
     style: Style | None = None
+    hidden: bool = False
+    """Whether it opens switched off, as a layer that only serves later steps."""
 
     def fields(self, name_length: int | None) -> tuple[QgsFields, dict[str, str]]:
         """The fields to write, and the new name of each input field that had to give way to a result."""

@@ -10,7 +10,9 @@ from qgis.core import (
     Qgis,
     QgsCategorizedSymbolRenderer,
     QgsExpression,
+    QgsFeatureRenderer,
     QgsFeatureRequest,
+    QgsRenderContext,
     QgsRendererCategory,
     QgsRuleBasedRenderer,
     QgsSingleSymbolRenderer,
@@ -22,6 +24,8 @@ from qgis.PyQt.QtGui import QColor
 
 from foodhierarchy_plugin.layers.output import Style
 from foodhierarchy_plugin.reports import palette, words
+
+_SHAPES = (Qgis.MarkerShape.Circle, Qgis.MarkerShape.Square, Qgis.MarkerShape.Triangle, Qgis.MarkerShape.Diamond)
 
 
 def plain(colour: str, size: float | None = None) -> Style:
@@ -38,11 +42,17 @@ def levels(radii: Mapping[int, float], field: str = "hier_level") -> Style:
                 level,
                 f"Level {level}: {words.distance(radius)}",
                 palette.level_colour(level),
-                min(1.1 + 0.9 * rank, 5),
+                min(1.3 + 0.9 * rank, 5),
             )
             for rank, (level, radius) in enumerate(sorted(radii.items()))
         ]
-        layer.setRenderer(_drawn_in_order(_categorized(layer, field, classes, "No level"), field, rising=True))
+        renderer = _categorized(layer, field, classes, "No level")
+        if layer.geometryType() == Qgis.GeometryType.Point:
+            # A white rim parts them from each other, and from the dark end of an accessibility map.
+            for symbol in renderer.symbols(QgsRenderContext()):
+                symbol.symbolLayer(0).setStrokeColor(QColor("white"))
+                symbol.symbolLayer(0).setStrokeWidth(symbol.size() / 14)
+        layer.setRenderer(_drawn_in_order(renderer, _column(field), rising=True))
 
     return apply
 
@@ -52,49 +62,71 @@ def areas_by_level(field: str, known: Sequence[int]) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         classes = [(level, f"Level {level}", palette.level_colour(level), 0.4) for level in known]
-        layer.setRenderer(_drawn_in_order(_categorized(layer, field, classes, "No level"), field, rising=False))
+        layer.setRenderer(
+            _drawn_in_order(_categorized(layer, field, classes, "No level"), _column(field), rising=False)
+        )
         layer.setOpacity(0.7)
 
     return apply
 
 
 def categories(field: str, names: Sequence[Any], null_label: str = "None", size: float = 2.4) -> Style:
+    """Once the colours run out, markers take another shape."""
     classes = [(name, str(name), palette.category_colour(rank), size) for rank, name in enumerate(names)]
-    return lambda layer: layer.setRenderer(_categorized(layer, field, classes, null_label))
+
+    def apply(layer: QgsVectorLayer) -> None:
+        renderer = _categorized(layer, field, classes, null_label)
+        if layer.geometryType() == Qgis.GeometryType.Point:
+            for rank, (_, _, colour, _) in enumerate(classes):
+                symbol = _symbol(layer, colour, size)
+                symbol.symbolLayer(0).setShape(_SHAPES[rank // len(palette.CATEGORIES) % len(_SHAPES)])
+                renderer.updateCategorySymbol(rank, symbol)
+        layer.setRenderer(renderer)
+
+    return apply
 
 
 def graduated(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
     """Classes of about equal count over values of 0 and more, with 0 and NULL each apart."""
     known: np.ndarray = np.ma.filled(np.ma.asarray(column, dtype=float), np.nan)
-    uppers = _breaks(known[known > 0], len(palette.SEQUENTIAL))
-    colours = palette.spread(palette.SEQUENTIAL, len(uppers))
-    rules = [(f"{_column(field)} = 0", "0", palette.ZERO), *_ranges(field, [0, *uppers], colours)]
-    return ruled(field, rules, null_label)
+    positive = known[known > 0]
+    rules = _ranges(field, positive, _breaks(positive, len(palette.SEQUENTIAL)), palette.SEQUENTIAL)
+    zero = [(f"{_column(field)} = 0", "0", palette.ZERO)] if (known == 0).any() else []
+    return _largest_on_top(field, ruled(field, [*zero, *rules], null_label))
 
 
 def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
     """Losses in orange and gains in blue, in the same steps on both sides of 0."""
     known: np.ndarray = np.ma.filled(np.ma.asarray(column, dtype=float), np.nan)
-    edges = [0.0, *_breaks(np.abs(known[np.abs(known) > 0]), len(palette.GAINS))]
-    losses = _ranges(field, edges, palette.spread(palette.LOSSES, len(edges) - 1), sign=-1)
-    gains = _ranges(field, edges, palette.spread(palette.GAINS, len(edges) - 1))
-    unchanged = (f"{_column(field)} = 0", "0", palette.UNCHANGED)
-    rules = [*(losses[::-1] if (known < 0).any() else []), unchanged, *(gains if (known > 0).any() else [])]
-    return ruled(field, rules, null_label)
+    limits = _breaks(np.abs(known[np.abs(known) > 0]), len(palette.GAINS))
+    losses = _ranges(field, -known[known < 0], limits, palette.LOSSES, sign=-1)
+    gains = _ranges(field, known[known > 0], limits, palette.GAINS)
+    unchanged = [(f"{_column(field)} = 0", "0", palette.UNCHANGED)] if (known == 0).any() else []
+    return _largest_on_top(field, ruled(field, [*losses[::-1], *unchanged, *gains], null_label))
 
 
 def ruled(
     field: str, rules: Sequence[tuple[str, str, str]], null_label: str, size: float | None = None, seamless: bool = True
 ) -> Style:
-    """Each rule is an expression, a label and a colour. Rows whose `field` is NULL come last."""
+    """Each rule is an expression, a label and a colour. Rows whose `field` is NULL come last, if there are any."""
 
     def apply(layer: QgsVectorLayer) -> None:
-        root = QgsRuleBasedRenderer.Rule(None)
+        root, is_null = QgsRuleBasedRenderer.Rule(None), f"{_column(field)} IS NULL"
         for expression, label, colour in rules:
             symbol = _symbol(layer, colour, size, seamless)
             root.appendChild(QgsRuleBasedRenderer.Rule(symbol, 0, 0, expression, label))
-        root.appendChild(QgsRuleBasedRenderer.Rule(_null_symbol(layer), 0, 0, f"{_column(field)} IS NULL", null_label))
+        if list(layer.getFeatures(QgsFeatureRequest().setFilterExpression(is_null).setLimit(1))):
+            root.appendChild(QgsRuleBasedRenderer.Rule(_null_symbol(layer), 0, 0, is_null, null_label))
         layer.setRenderer(QgsRuleBasedRenderer(root))
+
+    return apply
+
+
+def _largest_on_top(field: str, style: Style) -> Style:
+    def apply(layer: QgsVectorLayer) -> None:
+        style(layer)
+        if layer.geometryType() == Qgis.GeometryType.Point:
+            _drawn_in_order(layer.renderer(), f"abs({_column(field)})", rising=True)
 
     return apply
 
@@ -103,8 +135,8 @@ def _column(field: str) -> str:
     return QgsExpression.quotedColumnRef(field)
 
 
-def _drawn_in_order(renderer: QgsCategorizedSymbolRenderer, field: str, rising: bool) -> QgsCategorizedSymbolRenderer:
-    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(_column(field), rising, True)]))
+def _drawn_in_order(renderer: QgsFeatureRenderer, expression: str, rising: bool) -> QgsFeatureRenderer:
+    renderer.setOrderBy(QgsFeatureRequest.OrderBy([QgsFeatureRequest.OrderByClause(expression, rising, True)]))
     renderer.setOrderByEnabled(True)
     return renderer
 
@@ -118,17 +150,20 @@ def _breaks(positive: np.ndarray, count: int) -> list[float]:
     return sorted({float(f"{limit:.2g}") for limit in np.ceil(quantiles / steps - 1e-9) * steps})
 
 
-def _ranges(field: str, edges: Sequence[float], colours: Sequence[str], sign: int = 1) -> list[tuple[str, str, str]]:
+def _ranges(
+    field: str, sizes: np.ndarray, limits: Sequence[float], ramp: Sequence[str], sign: int = 1
+) -> list[tuple[str, str, str]]:
+    """A rule for each class that holds one of the positive `sizes`. A class includes its limit."""
     value = _column(field) if sign > 0 else f"-{_column(field)}"
-    beyond = "over" if sign > 0 else "below"
-    return [
-        (
-            f"{value} > {low} AND {value} <= {high}",
-            f"{beyond} {words.number(sign * low)} to {words.number(sign * high)}",
-            colour,
-        )
-        for low, high, colour in zip(edges, edges[1:], colours)
-    ]
+    whole, rules = not (sizes % 1).any(), []
+    for low, high, colour in zip([0, *limits], limits, palette.spread(ramp, len(limits))):
+        if ((sizes > low) & (sizes <= high)).any():
+            first = low + 1 if whole else low
+            if not low and ramp is palette.SEQUENTIAL:
+                first = sizes.min()
+            ends = [words.number(end).replace("-", "−") for end in sorted([sign * first, sign * high])]
+            rules.append((f"{value} > {low} AND {value} <= {high}", " to ".join(dict.fromkeys(ends)), colour))
+    return rules
 
 
 def _categorized(

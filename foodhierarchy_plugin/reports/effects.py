@@ -18,7 +18,8 @@ from foodhierarchy_plugin.reports import labels, level_charts, palette, words
 
 MOST_ROWS = 10
 _MOST_CATEGORIES = 10
-_BINS = 12
+# Finer at the top, where the few retailers of the upper levels are.
+_GROUPS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.86, 0.91, 0.95, 0.975, 0.99)
 _LOW_TO_HIGH = LinearSegmentedColormap.from_list("value", palette.LOW_TO_HIGH).with_extremes(bad=palette.NO_VALUE)
 
 
@@ -34,7 +35,7 @@ def chart(
 ) -> dict[Any, Any]:
     """`values` are by retailer, attribute and level. A row of the beeswarm has its attribute as its key."""
     order = np.argsort(-np.abs(values[:, :, place]).mean(axis=0), kind="stable")[:MOST_ROWS].tolist()
-    heights = [1.25 + 0.29 * len(order), 3.1]
+    heights = [1.1 + 0.28 * len(order), 2.7]
     figure.set_figheight(sum(heights))
     upper, lower = figure.subfigures(2, height_ratios=heights)
     room, unit = min(figure.get_figwidth() * 0.42, 2.6), f"SHAP value ({KINDS[classifier].unit})"
@@ -55,9 +56,9 @@ def chart(
         axes.set_xlabel(f"Mean {unit}")
     else:
         _by_number(axes, columns[attribute], values[:, attribute], levels)
-        axes.set_ylabel(unit)
-    across = max(1, int(figure.get_figwidth() / 0.95))
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=across, **level_charts.TIGHT_LEGEND)
+        axes.set_ylabel("SHAP value")
+    across = max(1, int(figure.get_figwidth() / 0.8))
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=across, fontsize=8, **level_charts.TIGHT_LEGEND)
     return dict(zip(order, rows))
 
 
@@ -113,7 +114,7 @@ def _by_number(axes: Any, column: np.ndarray, values: np.ndarray, levels: Sequen
     known = ~np.isnan(column)
     x, values = column[known], values[known]
     distinct = np.unique(x)
-    edges = distinct if len(distinct) <= _BINS else np.quantile(x, np.arange(_BINS) / _BINS)
+    edges = distinct if len(distinct) <= len(_GROUPS) else np.quantile(x, _GROUPS)
     groups = np.searchsorted(edges, x, "right")
     members = [groups == group for group in np.unique(groups)]
     for level, effects in zip(levels, values.T):

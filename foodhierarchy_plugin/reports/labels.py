@@ -14,6 +14,8 @@ def fitted(name: str, inches: float, lines: int = 2) -> str:
     while len(done) < lines - 1 and _width(rest) > room:
         line = _start(rest, room)
         cut = max(rest.rfind(" ", 0, len(line) + 1), line.rfind("_")) + 1
+        if len(rest) - cut < 4:  # a unit stays with its number
+            cut = rest.rfind(" ", 0, max(cut - 1, 0)) + 1
         line = rest[:cut] if cut > len(line) / 3 else line
         done.append(line.rstrip())
         rest = rest[len(line) :].lstrip()

@@ -62,7 +62,7 @@ def _steps(values: np.ndarray) -> dict[int | None, float]:
 
 
 def _step_label(name: str, cell: str, inches: float) -> str:
-    whole = labels.fitted(f"{name} = {cell}", inches)
+    whole = labels.fitted(f"{name} = {cell}", inches).replace(" =\n", "\n= ")
     return f"{labels.fitted(name, inches, 1)}\n= {labels.fitted(cell, inches - 0.2, 1)}" if "…" in whole else whole
 
 

@@ -20,6 +20,8 @@ ATTRIBUTE_ALIASES = {
     "housing": "Housing price",
 }
 
+# These serve later steps, and would only crowd the map.
+HIDDEN = ("TRUTH", "POIS", "PARKING", "BUS", "BUILDINGS", "HOUSING")
 # A colour, and a marker's or a line's size in millimetres.
 SYMBOLS = {
     "NETWORK": ("#8c8c8c", 0.15),

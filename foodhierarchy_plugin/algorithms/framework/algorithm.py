@@ -17,6 +17,7 @@ from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about
+from foodhierarchy_plugin.algorithms.framework import suggestions
 from foodhierarchy_plugin.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -91,6 +92,10 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def createInstance(self) -> Algorithm:
         return type(self)()
+
+    def createCustomParametersWidget(self, parent: Any = None) -> None:
+        """QGIS calls this just before it builds its usual dialog."""
+        suggestions.suggest(self)
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
         for item in self.declare():

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from qgis.core import QgsProcessingModelAlgorithm
 
-from foodhierarchy_plugin.algorithms.framework import declare
+from foodhierarchy_plugin.algorithms.framework import declare, suggestions
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group, tr
 
 
@@ -35,6 +36,12 @@ class BundledModel(QgsProcessingModelAlgorithm):
 
     def groupId(self) -> str:
         return Group(super().group()).name.lower()
+
+    def tags(self) -> list[str]:
+        return ["food", tr("model"), tr("chain")]
+
+    def createCustomParametersWidget(self, parent: Any = None) -> None:
+        suggestions.suggest(self)
 
     def createInstance(self) -> BundledModel:
         model = BundledModel(self.path)

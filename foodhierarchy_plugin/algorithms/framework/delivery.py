@@ -70,7 +70,7 @@ class Delivery:
         except OSError as error:
             raise InputError(f"A result could not be written ({error}). {_REMEDY}") from None
         for name in wanted:
-            presentation.present(self._context, results[name], self.layers[name])
+            presentation.present(self._context, results[name], self.layers[name], (self._algorithm.name(), name))
         return results
 
     def clean_up(self) -> None:

@@ -1,10 +1,11 @@
-"""Styles and aliases for the outputs that open in the project."""
+"""Styles, aliases and the order of the outputs that open in the project."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from qgis.core import (
+    Qgis,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
@@ -12,28 +13,39 @@ from qgis.core import (
 )
 from qgis.PyQt import sip
 
-from foodhierarchy_plugin.layers.output import Output, Style
+from foodhierarchy_plugin.algorithms.framework import suggestions
+from foodhierarchy_plugin.layers.output import Output
 
+# Above tables come polygons, then lines, then points, so that none hides another.
+_HEIGHTS = {Qgis.GeometryType.Polygon: 1, Qgis.GeometryType.Line: 2, Qgis.GeometryType.Point: 3}
 # QGIS keeps only the C++ half of a post-processor, and does nothing if Python has dropped the other.
 _alive: set[_Presenter] = set()
 
 
 class _Presenter(QgsProcessingLayerPostProcessorInterface):
-    def __init__(self, aliases: Mapping[str, str], style: Style | None) -> None:
+    """It keeps nothing of an output's rows."""
+
+    def __init__(self, output: Output, aliases: Mapping[str, str], origin: tuple[str, str]) -> None:
         super().__init__()
+        self._style, self._hidden = output.style, output.hidden
         self._aliases = aliases
-        self._style = style
+        self._origin = origin
 
     def postProcessLayer(
         self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
         _set_aliases(layer, self._aliases)
+        suggestions.mark(layer, *self._origin)
         if self._style and layer.isSpatial():
             self._style(layer)
             layer.triggerRepaint()
+        if self._hidden and layer.project() and (node := layer.project().layerTreeRoot().findLayer(layer)):
+            node.setItemVisibilityChecked(False)
+            node.setExpanded(False)
 
 
-def present(context: QgsProcessingContext, identifier: str, output: Output) -> None:
+def present(context: QgsProcessingContext, identifier: str, output: Output, origin: tuple[str, str]) -> None:
+    """`origin` names the algorithm and its output."""
     kept = {field.name(): field.alias() for field in output.rows.fields if field.name() not in output.columns}
     aliases = {**kept, **output.aliases}
     # A scratch layer that never opens may still be the next step's input.
@@ -42,9 +54,11 @@ def present(context: QgsProcessingContext, identifier: str, output: Output) -> N
     if context.willLoadLayerOnCompletion(identifier):
         # A context deletes its post-processors when it ends, whether or not they ran.
         _alive.difference_update([old for old in _alive.copy() if sip.isdeleted(old)])
-        presenter = _Presenter(aliases, output.style)
+        presenter = _Presenter(output, aliases, origin)
         _alive.add(presenter)
-        context.layerToLoadOnCompletionDetails(identifier).setPostProcessor(presenter)
+        details = context.layerToLoadOnCompletionDetails(identifier)
+        details.setPostProcessor(presenter)
+        details.layerSortKey = 2 * _HEIGHTS.get(output.rows.geometry_type, 0) + (not output.hidden)
 
 
 def _set_aliases(layer: QgsVectorLayer, aliases: Mapping[str, str]) -> None:
