@@ -20,6 +20,8 @@ class FoodHierarchyPlugin:
         self.iface = iface
         self.provider: Provider | None = None
         self.desktop: Desktop | None = None
+        # A CRS first used in a task loses its definition when that thread ends, which an idle one does after 30 s.
+        QgsApplication.taskManager().threadPool().setExpiryTimeout(-1)
         self._translator = QTranslator()
         if self._translator.load(QLocale(QgsApplication.locale()), "foodhierarchy", "_", str(about.RESOURCES / "i18n")):
             QgsApplication.installTranslator(self._translator)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -31,6 +32,10 @@ def texts() -> list[str]:
     return [text for text in dict.fromkeys(found) if text]
 
 
+def can_compile() -> bool:
+    return shutil.which("lrelease") is not None
+
+
 def update(path: Path, language: str) -> None:
     """Translations of texts that still exist are kept."""
     old = ElementTree.parse(path).iter("message") if path.exists() else []
@@ -46,7 +51,8 @@ def update(path: Path, language: str) -> None:
     ElementTree.indent(root)
     path.parent.mkdir(parents=True, exist_ok=True)
     ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)
-    subprocess.run(["lrelease", "-silent", path], check=True)
+    if can_compile():
+        subprocess.run(["lrelease", "-silent", path], check=True)
 
 
 if __name__ == "__main__":

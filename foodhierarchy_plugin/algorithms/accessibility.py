@@ -39,6 +39,7 @@ class Accessibility(Algorithm):
                 "Population",
                 "The people at each location, for the mean and Gini by population and the floating catchment.",
                 "LOCATIONS",
+                declare.NUMERIC,
                 optional=True,
             ),
             declare.choice(
@@ -61,6 +62,7 @@ class Accessibility(Algorithm):
                     "Weight",
                     "What each retailer counts for, such as its floor area.",
                     "RETAILERS",
+                    declare.NUMERIC,
                     optional=True,
                 ),
                 declare.source(

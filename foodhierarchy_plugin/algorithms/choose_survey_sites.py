@@ -43,7 +43,12 @@ class ChooseSurveySites(Algorithm):
                 optional=True,
             ),
             declare.field(
-                "CONFIDENCE_FIELD", "Confidence", "Of a classified layer; the lowest go first.", "INPUT", optional=True
+                "CONFIDENCE_FIELD",
+                "Confidence",
+                "Of a classified layer; the lowest go first.",
+                "INPUT",
+                declare.NUMERIC,
+                optional=True,
             ),
             *declare.advanced(
                 declare.choice(

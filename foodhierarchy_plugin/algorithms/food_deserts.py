@@ -59,17 +59,24 @@ class FoodDeserts(Algorithm):
                 "Weight of each home",
                 "Such as dwellings or a block's population, in place of number, length or area.",
                 "HOMES",
+                declare.NUMERIC,
                 optional=True,
             ),
             of_areas("URBAN_FIELD", "Urban", "Yes/no, or urban/rural. Without it every area is urban."),
             of_areas("LOW_INCOME_FIELD", "Low income", "Yes/no. Adds the flags for low income with low access."),
-            of_areas("INCOME_FIELD", "Income", "Such as the median income. Compares the fifths of people by it."),
+            of_areas(
+                "INCOME_FIELD",
+                "Income",
+                "Such as the median income. Compares the fifths of people by it.",
+                kind=declare.NUMERIC,
+            ),
             *declare.advanced(
                 of_areas("GROUP_FIELD", "Group of each area", "A category, such as the district, to compare."),
                 of_areas(
                     "GROUP_COUNT_FIELDS",
                     "Groups of people",
                     "Fields that count some of each area's people, such as those over 65 or without a car.",
+                    kind=declare.NUMERIC,
                     multiple=True,
                 ),
                 declare.text(

@@ -51,6 +51,7 @@ class RetailerAttributes(Algorithm):
                 "A name that three or more share is a chain, whatever its case and punctuation. If left empty, "
                 "a field called name is used.",
                 "INPUT",
+                declare.TEXT,
                 optional=True,
             ),
             declare.field(
@@ -66,7 +67,14 @@ class RetailerAttributes(Algorithm):
                 )
                 for name, (_, label, help) in _CONTEXT.items()
             ),
-            declare.field("HOUSING_FIELD", "Housing price field", "Needed with that layer.", "HOUSING", optional=True),
+            declare.field(
+                "HOUSING_FIELD",
+                "Housing price field",
+                "Needed with that layer.",
+                "HOUSING",
+                declare.NUMERIC,
+                optional=True,
+            ),
             *declare.advanced(
                 declare.number(
                     "CENTRE_RADIUS",

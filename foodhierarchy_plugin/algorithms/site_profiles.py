@@ -50,6 +50,7 @@ class SiteProfiles(Algorithm):
                     "The name of each site's last occupant, which tells it from others at the same address. "
                     "By default, the sites' field that is called like the name field.",
                     "SITES",
+                    declare.TEXT,
                     optional=True,
                 ),
             ),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from itertools import filterfalse
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication, QgsProcessingProvider
@@ -82,7 +83,7 @@ class Desktop(QObject):
         self._offer = None
 
     def _fill_menu(self, provider: QgsProcessingProvider) -> None:
-        algorithms = sorted(provider.algorithms(), key=lambda algorithm: algorithm.displayName())
+        algorithms = sorted(filterfalse(dialogs.is_hidden, provider.algorithms()), key=lambda each: each.displayName())
         models = [algorithm for algorithm in algorithms if isinstance(algorithm, BundledModel)]
         self.menu.addSeparator()
         for group in Group:

@@ -6,13 +6,17 @@ import html
 from pathlib import Path
 from typing import Any
 
-from qgis.core import Qgis, QgsProcessingModelAlgorithm
+from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingModelAlgorithm
 
 TITLE = "Food Hierarchy"
 
 
 def tell(iface: Any, text: str, level: Qgis.MessageLevel) -> None:
     iface.messageBar().pushMessage(TITLE, f"<span>{html.escape(text)}</span>", level)
+
+
+def is_hidden(algorithm: QgsProcessingAlgorithm) -> bool:
+    return bool(algorithm.flags() & Qgis.ProcessingAlgorithmFlag.HideFromToolbox)
 
 
 def open_algorithm(name: str) -> Any:

@@ -114,9 +114,7 @@ def why(subject: Subject, task: Task, feature_id: int, place: int | None) -> Vie
         differs = tr("This classifier gives level {}: the retailer was edited, or classified by another.")
         view.warnings = [differs.format(numbers[predicted])]
     elif own != found["probabilities"][0].argmax():
-        quota = tr(
-            "Level {0} is not its likeliest, but each level keeps its share, and this is among the likeliest for {0}."
-        )
+        quota = tr("Another level is likelier, but level {} has its share to fill, and this retailer ranks high.")
         view.note = f"{quota.format(numbers[own])} {view.note}"
     return view
 

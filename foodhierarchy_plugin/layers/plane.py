@@ -52,7 +52,7 @@ class Plane:
 
     def geometries(self, table: Table) -> list[QgsGeometry]:
         """Each row's shape, flat, without curves and valid. A row without one gets a null geometry."""
-        transform = QgsCoordinateTransform(_crs_of(table), self.crs, self.context)
+        transform = _conversion(_crs_of(table), self.crs, self.context)
         shapes = table.geometries()
         with _explained(table):
             for row, shape in enumerate(shapes):
@@ -69,10 +69,10 @@ class Plane:
         return shapes
 
     def points_to(self, crs: QgsCoordinateReferenceSystem, xy: np.ndarray) -> np.ndarray:
-        return _transformed(xy, QgsCoordinateTransform(self.crs, crs, self.context))
+        return _transformed(xy, _conversion(self.crs, crs, self.context))
 
     def geometries_to(self, crs: QgsCoordinateReferenceSystem, shapes: list[QgsGeometry]) -> list[QgsGeometry]:
-        transform = QgsCoordinateTransform(self.crs, crs, self.context)
+        transform = _conversion(self.crs, crs, self.context)
         copies = [QgsGeometry(shape) for shape in shapes]
         for shape in copies:
             shape.transform(transform)
@@ -86,6 +86,19 @@ def degrees(table: Table, context: QgsCoordinateTransformContext) -> np.ndarray:
 
 def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
     return [QgsGeometry(QgsPoint(x, y)) for x, y in xy.tolist()]
+
+
+def _conversion(
+    source: QgsCoordinateReferenceSystem, target: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext
+) -> QgsCoordinateTransform:
+    """One that is not valid would hand coordinates back unchanged."""
+    transform = QgsCoordinateTransform(source, target, context)
+    if not transform.isValid():
+        raise InputError(
+            f"QGIS cannot convert from {source.userFriendlyIdentifier()} to {target.userFriendlyIdentifier()}. "
+            "Check each layer's CRS. If they are right, save the project and restart QGIS."
+        )
+    return transform
 
 
 def _crs_of(table: Table) -> QgsCoordinateReferenceSystem:
@@ -128,7 +141,7 @@ def _points_in(table: Table, crs: QgsCoordinateReferenceSystem, context: QgsCoor
     with _explained(table):
         if source_crs.isGeographic() and (np.abs(raw) > (360, 90)).any():
             raise QgsCsException("")
-        xy[rows] = _transformed(raw, QgsCoordinateTransform(source_crs, crs, context))
+        xy[rows] = _transformed(raw, _conversion(source_crs, crs, context))
         if not np.isfinite(xy[rows]).all():
             raise QgsCsException("")
     return xy

@@ -62,9 +62,8 @@ def areas_by_level(field: str, known: Sequence[int]) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         classes = [(level, f"Level {level}", palette.level_colour(level), 0.4) for level in known]
-        layer.setRenderer(
-            _drawn_in_order(_categorized(layer, field, classes, "No level"), _column(field), rising=False)
-        )
+        renderer = _categorized(layer, field, classes, "No level")
+        layer.setRenderer(_drawn_in_order(renderer, _column(field), rising=False))
         layer.setOpacity(0.7)
 
     return apply

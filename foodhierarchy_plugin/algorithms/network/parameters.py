@@ -27,6 +27,7 @@ def retailers(optional: bool = False) -> list[Any]:
             "Radius (m)",
             "How far each retailer reaches along the roads, in metres. A retailer with none is left out and counted.",
             "RETAILERS",
+            declare.NUMERIC,
             default="radius_m",
             optional=True,
         ),
@@ -77,6 +78,7 @@ def routing() -> list[Any]:
             "Travel time limit (min)",
             "Each retailer's reach in minutes, which the fastest path uses in place of the radius.",
             "RETAILERS",
+            declare.NUMERIC,
             optional=True,
         ),
         declare.field(
@@ -101,6 +103,7 @@ def routing() -> list[Any]:
             "Speed field (km/h)",
             "For the fastest path. 0 closes a road. A network from “Import OpenStreetMap” needs none.",
             "NETWORK",
+            declare.NUMERIC,
             optional=True,
         ),
         declare.number("DEFAULT_SPEED", "Default speed (km/h)", "For roads whose speed is empty or negative.", 50),

@@ -27,7 +27,7 @@ def healthy() -> list[Any]:
 
 def population(optional: bool = True) -> Any:
     help = "The people at each location." + (" Without it, locations are counted." if optional else "")
-    return declare.field("POPULATION_FIELD", "Population", help, "LOCATIONS", optional=optional)
+    return declare.field("POPULATION_FIELD", "Population", help, "LOCATIONS", declare.NUMERIC, optional=optional)
 
 
 def spacing() -> Any:

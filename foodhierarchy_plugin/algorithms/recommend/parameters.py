@@ -14,7 +14,12 @@ def of_profile(businesses_help: str) -> list[Any]:
     return [
         declare.source("POIS", "Points of interest", "Shops, services and other places, with their names."),
         declare.field(
-            "NAME_FIELD", "Name field", "Case, accents, spaces and punctuation are ignored.", "POIS", default="name"
+            "NAME_FIELD",
+            "Name field",
+            "Case, accents, spaces and punctuation are ignored.",
+            "POIS",
+            declare.TEXT,
+            default="name",
         ),
         declare.field(
             "CATEGORY_FIELD",

@@ -1,0 +1,106 @@
+"""The menu, the offer to install, reloading and translation."""
+
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsProcessingContext, QgsTask
+from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWidgets import QPushButton
+
+from foodhierarchy_plugin import about, classFactory
+from foodhierarchy_plugin.algorithms.framework import presentation
+from foodhierarchy_plugin.gui import dialogs
+from foodhierarchy_plugin.runtime import libraries
+from scripts import translations
+from scripts.window import wait
+from tests.support import layer
+
+RELOAD = """
+import sys, qgis.utils
+from qgis.core import QgsApplication
+application = QgsApplication([], False)
+application.initQgis()
+sys.path.insert(0, sys.argv[1])
+qgis.utils.plugin_paths = [sys.argv[1]]
+qgis.utils.updateAvailablePlugins()
+for _ in range(2):
+    assert qgis.utils.loadPlugin("foodhierarchy_plugin") and qgis.utils.startProcessingPlugin("foodhierarchy_plugin")
+    print(len(application.processingRegistry().providerById("foodhierarchy").algorithms()), flush=True)
+    assert qgis.utils.unloadPlugin("foodhierarchy_plugin")
+"""
+
+
+def test_the_menu_opens_every_algorithm_and_each_model_in_the_modeler(plugin, monkeypatch, request):
+    opened = []
+    monkeypatch.setattr(dialogs, "open_algorithm", opened.append)
+    monkeypatch.setattr(dialogs, "open_in_modeler", opened.append)
+    for entry in request.getfixturevalue("desktop").menu.actions():
+        for action in entry.menu().actions() if entry.menu() else []:
+            action.trigger()
+    expected = [algorithm.name() for algorithm in plugin.provider.algorithms() if not dialogs.is_hidden(algorithm)]
+    assert set(opened) == {*expected, *(about.RESOURCES / "models").glob("*.model3")}
+
+
+def test_missing_libraries_are_named_with_a_button_until_they_are_there(window, monkeypatch, request):
+    missing, pressed = ["matplotlib", "shap"], []
+    monkeypatch.setattr(libraries, "missing", lambda: missing)
+    monkeypatch.setattr("foodhierarchy_plugin.gui.desktop.Desktop.install", lambda *_: pressed.append(True))
+    desktop = request.getfixturevalue("desktop")
+    desktop.dock_action.trigger()
+    offer, notice = window.messageBar().currentItem(), desktop.dock.widget()
+    assert "matplotlib, shap" in offer.text() and "matplotlib, shap" in notice.label.text()
+    for holder in (offer, notice):
+        holder.findChild(QPushButton).click()
+    assert len(pressed) == 2
+    missing.clear()
+    desktop.check_libraries()
+    assert desktop.dock.panel.isVisible() and window.messageBar().currentItem() is None
+
+
+def test_a_reloaded_plugin_has_all_its_algorithms(headless, plugin):
+    done = subprocess.run(
+        [sys.executable, "-c", RELOAD, headless.plugins], capture_output=True, text=True, cwd=headless.folder
+    )
+    assert done.stdout.split() == [str(len(plugin.provider.algorithms()))] * 2, done.stderr
+
+
+def test_a_crs_first_used_in_a_task_stays_whole():
+    QgsApplication.taskManager().threadPool().setExpiryTimeout(1)
+    classFactory(None)
+    made = []
+    task = QgsTask.fromFunction("", lambda _: made.append(QgsCoordinateReferenceSystem("EPSG:32759")))
+    QgsApplication.taskManager().addTask(task)
+    wait(lambda: made)
+    QTest.qWait(300)
+    assert "zone 59S" in made[0].toWkt()
+
+
+def test_presenters_end_with_their_runs(project):
+    import processing
+
+    for _ in range(4):
+        context = QgsProcessingContext()
+        given = {"INPUT": layer([(0, 0), (9, 9)]), "OUTPUT": "TEMPORARY_OUTPUT"}
+        processing.runAndLoadResults("foodhierarchy:retailerattributes", given, context=context)
+    assert len(project.mapLayers()) == 4 and len(presentation._alive) <= 2
+
+
+def test_a_shipped_translation_is_used(plugin, tmp_path, monkeypatch):
+    if not translations.can_compile():
+        pytest.skip("Qt's lrelease is not installed")
+    path = tmp_path / "i18n" / "foodhierarchy_de.ts"
+    translations.update(path, "de")
+    catalogue = ElementTree.parse(path)
+    messages = {message.findtext("source"): message.find("translation") for message in catalogue.iter("message")}
+    assert {"Why this retailer", "Road network", "3. Classify retailers"} <= messages.keys()
+    messages["Apply classifier"].text, messages["Apply classifier"].attrib = "Klassifikator anwenden", {}
+    catalogue.write(path, "utf-8")
+    translations.update(path, "de")
+    monkeypatch.setattr(about, "RESOURCES", tmp_path)
+    monkeypatch.setattr(QgsApplication, "locale", lambda: "de_AT")
+    german = classFactory(None)
+    assert plugin.provider.algorithm("applyclassifier").displayName() == "Klassifikator anwenden"
+    german.unload()
+    assert plugin.provider.algorithm("applyclassifier").displayName() == "Apply classifier"
