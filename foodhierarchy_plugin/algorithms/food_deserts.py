@@ -29,8 +29,8 @@ class FoodDeserts(Algorithm):
     )
 
     def declare(self) -> list[Any]:
-        def of_areas(name: str, label: str, help: str, multiple: bool = False) -> Any:
-            return declare.field(name, label, help, "LOCATIONS", optional=True, multiple=multiple)
+        def of_areas(name: str, label: str, help: str, kind: Any = declare.ANY, multiple: bool = False) -> Any:
+            return declare.field(name, label, help, "LOCATIONS", kind, optional=True, multiple=multiple)
 
         return [
             parameters.network(),

@@ -23,6 +23,10 @@ _ALIASES = {
     **ATTRIBUTE_ALIASES,
     **road_fields.ALIASES,
     **OWN_ALIASES,
+    "id": "Id",
+    "name": "Name",
+    "type": "Type",
+    "population": "Population",
     "hier_level": "True level",
     "radius_m": "True radius (m)",
     "price_m2": "Housing price per m²",
@@ -112,7 +116,8 @@ def _output(name: str, city: City) -> Output:
 
     if name == "SURVEY":
         minutes = {mode: whole(column) for mode, column in city["survey"].items() if mode != "row"}
-        return plain_table({"id": city["survey"]["row"] + 1, **minutes})
+        aliases = {"id": "Retailer id", **{mode: f"Minutes by {mode}" for mode in minutes}, "walk": "Minutes on foot"}
+        return plain_table({"id": city["survey"]["row"] + 1, **minutes}, aliases)
     if name == "NETWORK":
         roads = city["roads"]
         directions = [road_fields.BY_SIGN[sign] for sign in roads["direction"].tolist()]
