@@ -27,6 +27,7 @@ _ALIASES = {
     "name": "Name",
     "type": "Type",
     "population": "Population",
+    "highway": "Kind of road",
     "hier_level": "True level",
     "radius_m": "True radius (m)",
     "price_m2": "Housing price per m²",
