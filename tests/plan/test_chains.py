@@ -4,9 +4,17 @@ import re
 from collections import Counter
 
 import pytest
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProject,
+    QgsRenderContext,
+)
 
 from foodhierarchy_plugin import about
-from tests.support import column, run, run_commands
+from tests.plan.cases import STREET, local, square
+from tests.support import Log, column, run, run_commands
 
 
 def test_the_tutorial_gives_its_own_figures(shared_data, headless, tmp_path):
@@ -59,3 +67,40 @@ def test_the_model_goes_from_deserts_to_a_business_for_each_site(headless, tmp_p
     assert 0 < summary["COVERED"] == pytest.approx(sum(column(results["RECOMMENDATIONS"], "gain")))
     businesses = column(results["RECOMMENDATIONS"], "business")
     assert len(businesses) == 4 and any(businesses) and set(businesses) <= {*chains, None}
+
+    opening = headless.run("comparescenario", **today, OPEN=results["RECOMMENDATIONS"], OUTPUT=tmp_path / "new.gpkg")
+    assert opening["NEWLY_IN_REACH"] == pytest.approx(summary["COVERED"], 0.1)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "outputs", "more"),
+    [
+        ("fooddeserts", ["OUTPUT", "OUTPUT_PEOPLE"], {}),
+        ("bestsites", ["OUTPUT", "OUTPUT_PEOPLE"], {"COUNT": 1}),
+        ("comparescenario", ["OUTPUT", "RANKING"], {"CLOSE": "true"}),
+    ],
+)
+def test_every_feature_of_an_output_is_drawn(algorithm, outputs, more):
+    context, project = QgsProcessingContext(), QgsProject()
+    areas = [square(0, 0, 500, 100), square(600, 0, 500, 100), square(3000, 0, 500, 100), square(0, 9000, 500, 100)]
+    given = {
+        "NETWORK": local([STREET]),
+        "RETAILERS": local([(0, 0)], radius_m=[1100]),
+        "LOCATIONS": local(areas, people=[100] * 4),
+        "POPULATION_FIELD": "people",
+        "CANDIDATES": local([(3000, 0)]),
+        **{name: QgsProcessingOutputLayerDefinition("memory:", project) for name in outputs},
+    }
+    tool = QgsApplication.processingRegistry().createAlgorithmById(f"foodhierarchy:{algorithm}")
+    results = tool.run({**given, **more}, context, Log())[0]
+    for name in outputs:
+        output, canvas = context.getMapLayer(results[name]), QgsRenderContext()
+        context.layerToLoadOnCompletionDetails(results[name]).postProcessor().postProcessLayer(output, context, Log())
+        renderer, symbols = output.renderer(), []
+        assert renderer.type() == "RuleRenderer" or output.labelsEnabled()
+        renderer.startRender(canvas, output.fields())
+        for feature in output.getFeatures():
+            canvas.expressionContext().setFeature(feature)
+            symbols.append(len(renderer.symbolsForFeature(feature, canvas)))
+        renderer.stopRender(canvas)
+        assert set(symbols) == {1}

@@ -86,8 +86,6 @@ class AccessStudy:
 
     def _check_options(self) -> None:
         job = self.job
-        if job.given("POPULATION_FIELD") and not job.given("LOCATIONS"):
-            raise InputError("A generated grid has no population. Give LOCATIONS that hold POPULATION_FIELD.")
         if self.measure == "floating_catchment" and not job.given("POPULATION_FIELD"):
             raise InputError(
                 "The floating catchment shares retailers among people. Give LOCATIONS and POPULATION_FIELD."

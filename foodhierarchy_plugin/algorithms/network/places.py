@@ -88,6 +88,8 @@ def read_levels(job: Job, table: Table) -> np.ndarray:
 
 
 def read_locations(job: Job, network: Network) -> Locations:
+    if job.given("POPULATION_FIELD") and not job.given("LOCATIONS"):
+        raise InputError("A generated grid has no population. Give LOCATIONS that hold POPULATION_FIELD.")
     plane = network.plane
     area_table = job.table("STUDY_AREA", []) if job.given("STUDY_AREA") else None
     area = plane.geometries(area_table) if area_table else None

@@ -53,7 +53,7 @@ def ranked_sites(layer: QgsVectorLayer) -> None:
     text.setForcedBold(True)
     label.setFormat(text)
     label.fieldName = "rank"
-    label.placement = QgsPalLayerSettings.Placement.OverPoint
+    label.placement = Qgis.LabelPlacement.OverPoint
     layer.setLabeling(QgsVectorLayerSimpleLabeling(label))
     layer.setLabelsEnabled(True)
 

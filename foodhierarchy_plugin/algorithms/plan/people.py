@@ -35,8 +35,6 @@ class Areas:
     def read(cls, job: Job, network: Network) -> Areas:
         """Without a population field, each counts as one."""
         field = job.text("POPULATION_FIELD")
-        if field and not job.given("LOCATIONS"):
-            raise InputError("A generated grid has no population. Give LOCATIONS that hold POPULATION_FIELD.")
         locations = places.read_locations(job, network)
         table = locations.table.take(np.flatnonzero(locations.reported))
         population = places.amounts_or_zero(job, table, field) if field else np.ones(len(table))
