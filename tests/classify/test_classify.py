@@ -66,6 +66,16 @@ def test_a_random_sample_sets_the_shares_even_where_attributes_cannot(town):
     assert "say little about the levels" in log.text
 
 
+def test_a_follow_up_of_unsure_retailers_keeps_the_shares_right(town, classified):
+    unsure = np.argsort(column(classified["OUTPUT"], "confidence"))[:80]
+    given = {"TRAINING": town.labels(np.append(town.surveyed, unsure))}
+
+    def error(**more):
+        return np.abs(np.bincount(levels_of(town.classify(**given, **more))) - np.bincount(town.level)).sum() / 600
+
+    assert error(FOLLOW_UP=layer(id=town.ids[unsure])) < min(error(), 0.05)
+
+
 def test_report(town, classified, tmp_path):
     text = Path(classified["REPORT"]).read_text(encoding="utf-8")
     assert all(part in text for part in ["corrected method ran", "Training stopped", "market (", "90% interval"])

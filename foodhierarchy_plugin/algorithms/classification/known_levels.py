@@ -21,6 +21,7 @@ class Known:
     place: np.ndarray
     """Each retailer's place in `levels`, or -1."""
     at_random: np.ndarray
+    """Which were picked without regard to their level."""
     shares: np.ndarray | None
 
 
@@ -44,6 +45,12 @@ def read(job: Job, retailers: Table) -> Known:
     levels = _levels(job, names)
     place = np.full(len(retailers), -1)
     place[list(label_of)] = labels.indices(label_of.values(), [level["label"] for level in levels])
+    if job.given("FOLLOW_UP"):
+        # Picked by attributes alone, they tell as much about the level at given attributes as a random draw does.
+        field = job.text("ID_FIELD")
+        sites = job.table("FOLLOW_UP", [field])
+        rows = ids.rows_of(sites.cells(field), sites.label(field), retailers.cells(field), retailers.label(field))
+        at_random[rows[(rows >= 0) & (place[rows] >= 0)]] = True
     shares = labels.shares_of(job.text("LEVEL_SHARES"), names, levels) if job.given("LEVEL_SHARES") else None
     return Known(levels, place, at_random, shares)
 

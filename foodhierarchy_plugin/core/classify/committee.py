@@ -23,7 +23,7 @@ class Problem:
     level: np.ndarray
     """Counted from 0, or UNKNOWN."""
     at_random: np.ndarray
-    """Which retailers are in a random sample."""
+    """Which labelled retailers were picked without regard to their level."""
     kinds: Sequence[str]
     seed: int
 

@@ -22,6 +22,8 @@ _CHOSEN_PRIOR_COUNT = 2.0
 # Known shares enter as a random sample of this size.
 _CERTAIN_COUNT = 3000
 _DRAWS = 4000
+# The approximation takes the classifiers as fixed and the calibration's form as right, so alone it is too sure.
+_WIDENING = 1.2
 
 
 @dataclass
@@ -30,7 +32,7 @@ class Evidence:
     """Of labelled retailers, each from classifiers that did not see it."""
     level: np.ndarray
     at_random: np.ndarray
-    """Which of them are known to be a random sample."""
+    """Which of them were picked without regard to their level: at random, or by their attributes."""
     city_scores: np.ndarray
     city_weight: np.ndarray
     """Sums to 1."""
@@ -38,14 +40,22 @@ class Evidence:
 
 @dataclass
 class Estimate:
-    shares: np.ndarray
-    interval: np.ndarray
-    """The 5th and 95th percentile of each share."""
+    draws: np.ndarray
+    """Of the shares, from their posterior."""
     slopes: np.ndarray
     information: float
     """How much the scores tell about a labelled retailer's level, in nats."""
     random_chance: float
     """The probability that the survey was drawn at random."""
+
+    @property
+    def shares(self) -> np.ndarray:
+        median = np.median(self.draws, axis=0)
+        return median / median.sum()
+
+    @property
+    def interval(self) -> np.ndarray:
+        return np.quantile(self.draws, [0.05, 0.95], axis=0)
 
 
 @dataclass
@@ -54,7 +64,6 @@ class _Fit:
     information: float
     log_evidence: float
     draws: np.ndarray
-    """Of the shares."""
 
 
 def estimate(evidence: Evidence, known: np.ndarray | None) -> Estimate:
@@ -62,7 +71,7 @@ def estimate(evidence: Evidence, known: np.ndarray | None) -> Estimate:
     sampled = np.bincount(evidence.level[evidence.at_random], minlength=level_count)
     if known is not None:
         fit = _fit(evidence, known * _CERTAIN_COUNT)
-        return Estimate(known, np.array([known, known]), fit.slopes, fit.information, 0.0)
+        return Estimate(known[None], fit.slopes, fit.information, 0.0)
     surveyed = np.bincount(evidence.level[~evidence.at_random], minlength=level_count)
     prior = np.append(_LOWEST_PRIOR_COUNT, np.full(level_count - 1, _PRIOR_COUNT))
     chosen, drawn = (_fit(evidence, prior + sampled + counts) for counts in (0, surveyed))
@@ -71,8 +80,7 @@ def estimate(evidence: Evidence, known: np.ndarray | None) -> Estimate:
     chance = float(expit(drawn.log_evidence - chosen.log_evidence - chosen_mix))
     draws = np.concatenate([drawn.draws[: round(chance * _DRAWS)], chosen.draws[round(chance * _DRAWS) :]])
     best = drawn if chance > 0.5 else chosen
-    low, median, high = np.quantile(draws, [0.05, 0.5, 0.95], axis=0)
-    return Estimate(median / median.sum(), np.array([low, high]), best.slopes, best.information, chance)
+    return Estimate(draws, best.slopes, best.information, chance)
 
 
 def _log_beta(counts: np.ndarray) -> float:
@@ -115,7 +123,7 @@ def _fit(evidence: Evidence, counts: np.ndarray) -> _Fit:
     curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
     curvature = np.maximum(curvature, spread.max() ** -2)
     sensitivity = np.array([np.log(posteriors(best.x + step)[2] / shares) for step in steps]) / 1e-5
-    noise = np.random.default_rng(0).normal(size=(_DRAWS, len(identity))) / np.sqrt(curvature)
+    noise = np.random.default_rng(0).normal(size=(_DRAWS, len(identity))) * _WIDENING / np.sqrt(curvature)
     return _Fit(
         best.x.reshape(size, size + 1)[:, :size].T,
         float((truth * np.log(in_survey / shares[:, None])).sum() / max(len(evidence.level), 1)),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
 import numpy as np
@@ -92,6 +92,7 @@ def corrected(problem: Problem, known: np.ndarray | None, most_refits: int, prog
     guesses = [np.full(len(split.pool), UNKNOWN) for split in splits]
     rounds: list[Round] = []
     kept: list[tuple[_Stage, shares.Estimate, np.ndarray]] = []
+    draws: list[np.ndarray] = []
     weights, stop = [LEARNERS[kind].say for kind in problem.kinds], "limit"
     while len(rounds) <= most_refits:
         guesses = [_thinned(guess) for guess in guesses]
@@ -102,6 +103,7 @@ def corrected(problem: Problem, known: np.ndarray | None, most_refits: int, prog
         estimate = shares.estimate(_evidence(problem, rows, *scores), known)
         remaining = _among_targets(problem, estimate.shares)
         guesses = [_corrected_guesses(cast, remaining) for cast in stage.pool_votes]
+        draws.append(estimate.draws)
         trial = decision.matching(pool_votes, weights, estimate.slopes, remaining)
         held_out = np.array([problem.level[rows], decision.decide(trial, stage.held_out_votes)[0]])[:, len(lone) :]
         gains = not kept or estimate.information > kept[-1][1].information
@@ -112,6 +114,8 @@ def corrected(problem: Problem, known: np.ndarray | None, most_refits: int, prog
             break
         kept.append((stage, estimate, held_out))
     stage, estimate, held_out = kept[-1]
+    # The best round is partly best by luck, so every round has a part in the shares.
+    estimate = replace(estimate, draws=np.concatenate(draws))
     cast = votes(stage.committees[0], problem.x[problem.targets])
     final = decision.matching(cast, weights, estimate.slopes, _among_targets(problem, estimate.shares))
     return Trained(stage.committees[0], final, rounds, stop, held_out, estimate)
