@@ -13,6 +13,7 @@ from scripts.demo.cities import City
 from scripts.demo.showcase import Showcase, cells, print_summary
 
 _FEWEST_OUTLETS = 5
+_SIMULATED = "The simulated chains open almost at random, so expect a score near chance."
 
 
 def run(show: Showcase, city: City) -> None:
@@ -34,7 +35,9 @@ def run(show: Showcase, city: City) -> None:
         **inputs,
     )
     chains = sorted(set(cells(result["OUTLET_PROFILES"], "business")))
-    caveat = "Where each chain tends to open, which is no forecast of profit." if real else "The town is simulated."
+    caveat = "Where each chain tends to open, which is no forecast of profit." if real else _SIMULATED
+    summary = dict(zip(cells(result["SUMMARY"], "key"), cells(result["SUMMARY"], "value")))
+    score, chance = (words.percent(summary[key]) for key in ("BALANCED_ACCURACY", "CHANCE"))
     print_summary(f"{' or '.join(chains)}? {caveat}", result["SUMMARY"])
 
     report = show.file("recommendation-evaluation.html")
@@ -50,5 +53,6 @@ def run(show: Showcase, city: City) -> None:
     }
     layers["Recommended"].setOpacity(0.55)
     show.keep(scores, "recommendation_scores")
+    caveat += f" Balanced accuracy: {score}, against {chance} by chance."
     title = f"The chain that suits each place in {city.name}"
     picture.draw(show.file("recommendation.png"), title, replace(city, caveat=caveat), layers)

@@ -45,6 +45,7 @@ class Space:
             by_column,
             np.insert(self._weights, self._padding, 0),
             np.insert(self._caps, self._padding, 0),
+            np.vstack([by_column.max(axis=1), by_column.min(axis=1)]),
             yes,
             yes + ~np.isnan(self.outlets[:, :gaps]) @ self._weights[:gaps],
         )
@@ -62,9 +63,9 @@ class Space:
                 rows[index] = (columns[name] - self._origins[index]) / self._scales[index]
         return np.ascontiguousarray(rows.T)
 
-    def distances(self, rows: np.ndarray) -> np.ndarray:
+    def distances(self, rows: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """From encoded rows to every outlet. NaN where a pair has no column to compare."""
-        result = np.empty((len(rows), self.count))
+        result = np.empty((len(rows), self.count)) if out is None else out
         padded = np.insert(rows, self._padding, 0, axis=1)
         _mean_terms(padded, self._kernel_data, self._gaps + len(self._padding), self._term(), result)
         if not self.bounded:
@@ -105,10 +106,7 @@ def distance_matrix(
     rows = space.encode(sites)
     result = np.empty((len(rows), space.count))
 
-    def work(block: slice) -> None:
-        result[block] = space.distances(rows[block])
-
-    in_threads(work, slices(len(rows), BLOCK))
+    in_threads(lambda block: space.distances(rows[block], result[block]), slices(len(rows), 4 * BLOCK))
     return result
 
 
@@ -127,10 +125,10 @@ def _gap(x: float, y: float, cap: float, term: int) -> float:
     return gap
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 def _mean_terms(rows: np.ndarray, data: tuple[np.ndarray, ...], gaps: int, term: int, result: np.ndarray) -> None:
     """Starts from a site with every number known and every flag "no", and corrects only the columns that differ."""
-    outlets, weights, caps, base_sums, base_weights = data
+    outlets, weights, caps, extremes, base_sums, base_weights = data
     count = outlets.shape[1]
     totals = np.empty(count)
     for row in range(len(rows)):
@@ -142,6 +140,14 @@ def _mean_terms(rows: np.ndarray, data: tuple[np.ndarray, ...], gaps: int, term:
             w0, w1, w2, w3 = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
             c0, c1, c2, c3 = caps[j], caps[j + 1], caps[j + 2], caps[j + 3]
             y0, y1, y2, y3 = outlets[j], outlets[j + 1], outlets[j + 2], outlets[j + 3]
+            # False if a value is missing on either side, or a gap may pass its cap.
+            plain = term == _PLAIN
+            for k in range(j, j + _LANES):
+                plain &= (extremes[0, k] - x[k] <= caps[k]) & (x[k] - extremes[1, k] <= caps[k])
+            if plain:
+                for o in range(count):
+                    sums[o] += w0 * abs(x0 - y0[o]) + w1 * abs(x1 - y1[o]) + w2 * abs(x2 - y2[o]) + w3 * abs(x3 - y3[o])
+                continue
             for o in range(count):
                 sums[o] += (w0 * _gap(x0, y0[o], c0, term) + w1 * _gap(x1, y1[o], c1, term)) + (
                     w2 * _gap(x2, y2[o], c2, term) + w3 * _gap(x3, y3[o], c3, term)

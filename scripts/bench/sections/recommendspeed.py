@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -61,9 +62,10 @@ def _kernel(bench: Bench) -> None:
         np.savez(given, sites=sites, outlets=outlets, categorical=np.arange(numbers + flags) >= numbers)
         theirs = float(rivals.run(Path(__file__).parents[1] / "rivals" / "gower_package.py", given, answer))
         columns = [{str(number): column for number, column in enumerate(part.T)} for part in (sites, outlets)]
-        ours = measure(functools.partial(distance_matrix, columns[0], columns[1]), repeats=5)
+        kernel = functools.partial(distance_matrix, columns[0], columns[1])
+        ours = float(np.median(timeit.repeat(kernel, number=1, repeat=5)))
         # The package has no yes/no kind, so only the numbers can agree.
-        gap = "" if flags else f"{np.abs(ours.result - np.load(answer)).max():.0e}"
-        times = [f"{ours.seconds:.3f}", f"{theirs:.2f}", f"{theirs / ours.seconds:.0f} ×"]
+        gap = "" if flags else f"{np.abs(kernel() - np.load(answer)).max():.0e}"
+        times = [f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f} ×"]
         rows.append([f"{numbers} numbers, {flags} yes/no", *times, gap])
     print_table(["5,000 sites × 2,400 outlets", "Ours (s)", "gower (s)", "Ratio", "Largest difference"], rows)
