@@ -90,7 +90,8 @@ class ExplainLevels(Algorithm):
         )
         names = [attribute["name"] for attribute in header["attributes"]]
         job.write("OUTPUT", _importance_table(header, importance))
-        job.report("importance", names=names, levels=header["levels"], importance=importance, count=rows.sum())
+        shown = [retailers.fields.at(retailers.index(name)).displayName() for name in names]
+        job.report("importance", names=shown, levels=header["levels"], importance=importance, count=rows.sum())
         totals = np.sum(importance["shares"][MEAN], axis=1)
         return {"TOP_ATTRIBUTE": names[totals.argmax()] if totals.any() else "", "TOP_SHARE": float(totals.max())}
 

@@ -52,9 +52,9 @@ class Output:
         fields, renamed = QgsFields(), {}
         for kept in map(QgsField, self.rows.fields):
             if kept.name()[:name_length].casefold() in added:
+                kept.setAlias(f"{kept.displayName()} (in the input)")
                 renamed[kept.name()] = free_name(f"old_{kept.name()}", taken)
                 kept.setName(renamed[kept.name()])
-                kept.setAlias("")
             fields.append(kept)
         for name, column in self.columns.items():
             new = QgsField(name, _TYPES.get(np.asanyarray(column).dtype.kind, QMetaType.Type.QString))

@@ -9,6 +9,7 @@ import numpy as np
 from qgis.core import (
     Qgis,
     QgsCategorizedSymbolRenderer,
+    QgsClassificationJenks,
     QgsExpression,
     QgsFeatureRenderer,
     QgsFeatureRequest,
@@ -86,12 +87,12 @@ def categories(field: str, names: Sequence[Any], null_label: str = "None", size:
 
 
 def graduated(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
-    """Classes of about equal count over values of 0 and more, with 0 and NULL each apart."""
+    """Classes over values of 0 and more, with 0 and NULL each apart."""
     known: np.ndarray = np.ma.filled(np.ma.asarray(column, dtype=float), np.nan)
     positive = known[known > 0]
     rules = _ranges(field, positive, _breaks(positive, len(palette.SEQUENTIAL)), palette.SEQUENTIAL)
     zero = [(f"{_column(field)} = 0", "0", palette.ZERO)] if (known == 0).any() else []
-    return _largest_on_top(field, ruled(field, [*zero, *rules], null_label))
+    return _headed(field, ruled(field, [*zero, *rules], null_label))
 
 
 def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> Style:
@@ -101,7 +102,7 @@ def diverging(field: str, column: np.ndarray, null_label: str = "No value") -> S
     losses = _ranges(field, -known[known < 0], limits, palette.LOSSES, sign=-1)
     gains = _ranges(field, known[known > 0], limits, palette.GAINS)
     unchanged = [(f"{_column(field)} = 0", "0", palette.UNCHANGED)] if (known == 0).any() else []
-    return _largest_on_top(field, ruled(field, [*losses[::-1], *unchanged, *gains], null_label))
+    return _headed(field, ruled(field, [*losses[::-1], *unchanged, *gains], null_label))
 
 
 def ruled(
@@ -121,9 +122,13 @@ def ruled(
     return apply
 
 
-def _largest_on_top(field: str, style: Style) -> Style:
+def _headed(field: str, style: Style) -> Style:
+    """The legend starts with what its numbers measure, and the largest points lie on top."""
+
     def apply(layer: QgsVectorLayer) -> None:
         style(layer)
+        heading = layer.attributeDisplayName(layer.fields().lookupField(field))
+        layer.renderer().rootRule().insertChild(0, QgsRuleBasedRenderer.Rule(None, 0, 0, "", heading))
         if layer.geometryType() == Qgis.GeometryType.Point:
             _drawn_in_order(layer.renderer(), f"abs({_column(field)})", rising=True)
 
@@ -141,12 +146,17 @@ def _drawn_in_order(renderer: QgsFeatureRenderer, expression: str, rising: bool)
 
 
 def _breaks(positive: np.ndarray, count: int) -> list[float]:
-    """Upper class limits, rounded up to two digits."""
-    if not len(positive):
-        return []
-    quantiles = np.quantile(positive, np.arange(1, count + 1) / count, method="higher")
-    steps = 10 ** (np.floor(np.log10(quantiles)) - 1)
-    return sorted({float(f"{limit:.2g}") for limit in np.ceil(quantiles / steps - 1e-9) * steps})
+    """Upper class limits, rounded up to two digits.
+
+    Natural breaks of the square roots: a long tail does not take all the classes, and a plateau is not split.
+    """
+    limits = np.unique(positive)
+    if len(limits) > count:
+        roots = np.sqrt(np.quantile(positive, np.linspace(0, 1, 400), method="higher"))
+        classes = QgsClassificationJenks().classes(roots.tolist(), count)
+        limits = np.append(np.square([each.upperBound() for each in classes[:-1]]), limits[-1])
+    steps = 10 ** (np.floor(np.log10(limits)) - 1)
+    return sorted({float(f"{limit:.2g}") for limit in np.ceil(limits / steps - 1e-9) * steps})
 
 
 def _ranges(

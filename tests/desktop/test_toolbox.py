@@ -106,7 +106,7 @@ def test_the_work_goes_through_on_defaults_and_every_output_opens_finished(proje
         "validatelevels": {},
         "accessibility": {},
         "fooddeserts": {},
-        "surveytomap": {},
+        "surveytomap": {"CLASSIFIER": "TEMPORARY_OUTPUT"},
     }
     for name, typed in steps.items():
         for label, opened in press_run(name, **typed).items():

@@ -83,6 +83,8 @@ def number(
     parameter = QgsProcessingParameterNumber(
         name, label, kinds.Integer if whole else kinds.Double, default, optional, least
     )
+    if not whole:
+        parameter.setMetadata({"widget_wrapper": {"decimals": 1 if (default or 0) >= 10 else 3}})
     if most is not None:
         parameter.setMaximum(most)
     return helped(parameter, help)

@@ -46,8 +46,7 @@ class _Presenter(QgsProcessingLayerPostProcessorInterface):
 
 def present(context: QgsProcessingContext, identifier: str, output: Output, origin: tuple[str, str]) -> None:
     """`origin` names the algorithm and its output."""
-    kept = {field.name(): field.alias() for field in output.rows.fields if field.name() not in output.columns}
-    aliases = {**kept, **output.aliases}
+    aliases = {**{field.name(): field.alias() for field in output.fields(None)[0]}, **output.aliases}
     # A scratch layer that never opens may still be the next step's input.
     if scratch := context.temporaryLayerStore().mapLayer(identifier):
         _set_aliases(scratch, aliases)

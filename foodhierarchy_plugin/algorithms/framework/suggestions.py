@@ -27,7 +27,7 @@ LAYERS = {
     "TRAINING": ("clusterhierarchy.OUTPUT",),
     "TRUTH": ("sampledata.TRUTH",),
     "OUTLETS": ("siteprofiles.OUTPUT_OUTLETS",),
-    "CANDIDATES": ("sampledata.PARKING", "importosm.PARKING"),
+    "CANDIDATES": ("sampledata.LOCATIONS",),
     "INPUT": _RETAILERS,
     "surveytomap.RETAILERS": _RETAILERS,
     "clusterhierarchy.INPUT": ("surveydistances.OUTPUT",),
