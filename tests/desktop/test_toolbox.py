@@ -106,6 +106,7 @@ def test_the_work_goes_through_on_defaults_and_every_output_opens_finished(proje
         "validatelevels": {},
         "accessibility": {},
         "fooddeserts": {},
+        "comparescenario": {"CLOSE": "hier_level = 3"},
         "surveytomap": {"CLASSIFIER": "TEMPORARY_OUTPUT"},
     }
     for name, typed in steps.items():

@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from qgis.core import Qgis, QgsPalLayerSettings, QgsTextFormat, QgsVectorLayer, QgsVectorLayerSimpleLabeling
+from qgis.core import (
+    Qgis,
+    QgsPalLayerSettings,
+    QgsRenderContext,
+    QgsTextFormat,
+    QgsVectorLayer,
+    QgsVectorLayerSimpleLabeling,
+)
 
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Style
@@ -61,13 +68,9 @@ def ranked_sites(layer: QgsVectorLayer) -> None:
 def critical_retailers(dependent: np.ndarray) -> Style:
     def apply(layer: QgsVectorLayer) -> None:
         styles.graduated("dependent", dependent)(layer)
-        root = layer.renderer().rootRule()
-        # No retailer in the ranking has 0 or NULL.
-        root.removeChildAt(len(root.children()) - 1)
-        root.removeChildAt(0)
         if layer.geometryType() == Qgis.GeometryType.Point:
-            for rank, rule in enumerate(root.children()):
-                rule.symbol().setSize(2 + 0.6 * rank)
+            for rank, symbol in enumerate(layer.renderer().symbols(QgsRenderContext())):
+                symbol.setSize(2 + 0.6 * rank)
 
     return apply
 
