@@ -28,7 +28,7 @@ class Desktop(QObject):
         self.dock.install_wanted.connect(self.install)
         iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
         self.dock.hide()
-        # After a reload, it returns to where it was.
+        # Back to where it was when QGIS last closed.
         iface.mainWindow().restoreDockWidget(self.dock)
 
         self.menu = QMenu(dialogs.TITLE, iface.mainWindow())

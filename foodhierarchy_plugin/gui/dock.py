@@ -27,6 +27,7 @@ class Dock(QgsDockWidget):
         self.setObjectName("FoodHierarchyDock")
         self.panel: Panel | None = None
         self._iface = iface
+        self.setWidget(widgets.Notice())
 
     def showEvent(self, event: QEvent) -> None:
         self.fill()
@@ -35,8 +36,7 @@ class Dock(QgsDockWidget):
     def fill(self) -> None:
         if self.panel:
             return
-        if self.widget():
-            self.widget().deleteLater()
+        self.widget().deleteLater()
         if libraries.missing():
             content = widgets.Notice(missing_text())
             content.add_button(tr("Install libraries")).clicked.connect(self.install_wanted)

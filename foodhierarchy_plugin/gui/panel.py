@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import Qgis, QgsFileUtils, QgsProject, QgsSettings
-from qgis.PyQt.QtCore import QEvent, QTimer
+from qgis.PyQt.QtCore import QEvent, Qt, QTimer
 from qgis.PyQt.QtWidgets import (
     QFileDialog,
     QHBoxLayout,
@@ -82,7 +82,7 @@ class Panel(QWidget):
             menu.addAction(text).setData(file_format)
         self.export_button.setMenu(menu)
         self.importance, self.effect, self.why = tabs.ImportanceTab(), tabs.EffectTab(), tabs.WhyTab()
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
         self.tabs.addTab(self.importance, tr("Importance"))
         self.tabs.addTab(self.effect, tr("Effect"))
         self.tabs.addTab(self.why, tr("Why this retailer"))

@@ -35,6 +35,8 @@ def build(subject: Subject, task: Task, kind: str, attribute: int, place: int) -
         name=name, level=level, classifier=KINDS[kind].title
     )
     layer = QgsMemoryProviderUtils.createMemoryLayer(title, output.fields(None)[0], table.wkb_type, table.crs, False)
+    for index, alias in enumerate(aliases.values()):
+        layer.setFieldAlias(index, alias)
     for batch in output.batches():
         task.check()
         layer.dataProvider().addFeatures(batch, QgsFeatureSink.Flag.FastInsert)

@@ -127,10 +127,11 @@ def _headed(field: str, style: Style) -> Style:
 
     def apply(layer: QgsVectorLayer) -> None:
         style(layer)
-        heading = layer.attributeDisplayName(layer.fields().lookupField(field))
-        layer.renderer().rootRule().insertChild(0, QgsRuleBasedRenderer.Rule(None, 0, 0, "", heading))
+        renderer, heading = layer.renderer().clone(), layer.attributeDisplayName(layer.fields().lookupField(field))
+        renderer.rootRule().insertChild(0, QgsRuleBasedRenderer.Rule(None, 0, 0, "", heading))
         if layer.geometryType() == Qgis.GeometryType.Point:
-            _drawn_in_order(layer.renderer(), f"abs({_column(field)})", rising=True)
+            _drawn_in_order(renderer, f"abs({_column(field)})", rising=True)
+        layer.setRenderer(renderer)
 
     return apply
 

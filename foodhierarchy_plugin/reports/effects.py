@@ -53,7 +53,7 @@ def chart(
     lower.suptitle(labels.fitted(names[attribute], figure.get_figwidth() * 0.75), fontweight="bold", fontsize=10)
     if columns[attribute].dtype == object:
         _by_category(axes, columns[attribute], values[:, attribute], levels, room)
-        axes.set_xlabel(f"Mean {unit}")
+        axes.set_xlabel("Mean SHAP value")
     else:
         _by_number(axes, columns[attribute], values[:, attribute], levels)
         axes.set_ylabel("SHAP value")

@@ -32,7 +32,7 @@ def stacked_bars(figure: Figure, names: Sequence[str], levels: Sequence[Level], 
             rows, widths, left=ends - widths, color=palette.level_colour(level["number"]), label=level_title(level)
         )
     room = min(figure.get_figwidth() * 0.42, 2.8)
-    axes.set_yticks(rows, [labels.fitted(name, room) for name in names], linespacing=1)
+    axes.set_yticks(rows, [labels.fitted(name, room) for name in names], linespacing=1.1)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))

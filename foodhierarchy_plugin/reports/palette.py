@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-# Okabe and Ito's palette, with a wine red from Paul Tol's.
+# Okabe and Ito's palette, with a purple from Paul Tol's.
 CATEGORIES = (
     "#56b4e9",
     "#e69f00",
-    "#882255",
+    "#aa3377",
     "#009e73",
     "#0072b2",
     "#d55e00",
@@ -18,8 +18,8 @@ CATEGORIES = (
 )
 # ColorBrewer's YlGnBu, Oranges and Blues, by Cynthia Brewer.
 SEQUENTIAL = ("#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8", "#0c2c84")
-LOSSES = ("#fdd0a2", "#fd8d3c", "#d94801", "#7f2704")
-GAINS = ("#c6dbef", "#6baed6", "#2171b5", "#08306b")
+LOSSES = ("#fdd0a2", "#fd8d3c", "#d94801", "#a63603")
+GAINS = ("#c6dbef", "#6baed6", "#2171b5", "#08519c")
 LOW_TO_HIGH = ("#3d9bd9", "#a98bc4", "#e8501e")
 RAISES = "#3d8ec9"
 LOWERS = "#e6701a"

@@ -48,7 +48,9 @@ def chart(
         ]
         drawn = _waterfall(axes, texts, start, np.array(list(row.values())))
         axes.set_title(KINDS[kind].title, loc="left", fontweight="bold", y=1)
-        axes.set_xlabel(f"Level {levels[place]['number']}, {KINDS[kind].unit}\n{_way(start, sum(row.values()))}")
+        axes.set_xlabel(
+            f"Level {levels[place]['number']}, {KINDS[kind].unit}\n{_way(start, sum(row.values()))}", fontsize=8
+        )
         bars.update({(kind, attribute): bar for attribute, bar in zip(row, drawn)})
     return bars
 
@@ -67,7 +69,7 @@ def _step_label(name: str, cell: str, inches: float) -> str:
 
 
 def _way(start: float, change: float) -> str:
-    return f"average {start:.2f} → {start + change:.2f}".replace("-", "−")
+    return f"usual {start:.2f}, here {start + change:.2f}".replace("-", "−")
 
 
 def _probabilities(axes: Any, levels: Sequence[Level], probabilities: np.ndarray, room: float) -> None:
@@ -95,7 +97,7 @@ def _waterfall(axes: Any, texts: Sequence[str], start: float, steps: np.ndarray)
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
     margin = max(np.ptp(path), 0.05) * 0.06
     axes.set(xlim=(path.min() - margin, path.max() + margin), ylim=(len(steps) - 0.2, -0.6))
-    axes.set_yticks(rows, texts, fontsize=8, linespacing=1)
+    axes.set_yticks(rows, texts, fontsize=8, linespacing=1.1)
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
