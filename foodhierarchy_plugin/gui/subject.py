@@ -99,10 +99,12 @@ class Subject:
             )
         columns = classified.attribute_columns(table, self.header)
         labelled = classified.labelled_rows(table)
+        warnings = encoding.drift(self.header["attributes"], columns)
+        del self._source  # it holds the layer's file open
         return Retailers(
             table,
             columns,
             {feature.id(): row for row, feature in enumerate(table.features)},
             np.flatnonzero(labelled if labelled.all() else ~labelled),
-            encoding.drift(self.header["attributes"], columns),
+            warnings,
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from qgis.core import QgsApplication
-from qgis.PyQt.QtCore import QSize, Qt
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QComboBox, QLabel, QPushButton, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 
@@ -51,10 +51,6 @@ class Notice(QWidget):
         self._layout.addStretch(1)
         self._layout.addWidget(self.label)
         self._layout.addStretch(2)
-
-    def sizeHint(self) -> QSize:
-        """The dock first opens this wide."""
-        return QSize(26 * self.fontMetrics().height(), 0)
 
     def add_button(self, text: str) -> QPushButton:
         button = QPushButton(text)
