@@ -43,16 +43,16 @@ def levels(radii: Mapping[int, float], field: str = "hier_level") -> Style:
                 level,
                 f"Level {level}: {words.distance(radius)}",
                 palette.level_colour(level),
-                min(1.2 + 0.9 * rank, 5),
+                min(1.4 + 0.9 * rank, 5),
             )
             for rank, (level, radius) in enumerate(sorted(radii.items()))
         ]
         renderer = _categorized(layer, field, classes, "No level")
         if layer.geometryType() == Qgis.GeometryType.Point:
-            # A white rim parts the upper levels from each other, and from the dark end of an accessibility map.
-            for symbol in renderer.symbols(QgsRenderContext())[1 : len(classes)]:
+            # A white rim parts them from each other, and from the dark end of an accessibility map.
+            for symbol in renderer.symbols(QgsRenderContext())[: len(classes)]:
                 symbol.symbolLayer(0).setStrokeColor(QColor("white"))
-                symbol.symbolLayer(0).setStrokeWidth(symbol.size() / 14)
+                symbol.symbolLayer(0).setStrokeWidth(0.15)
         layer.setRenderer(_drawn_in_order(renderer, _column(field), rising=True))
 
     return apply
