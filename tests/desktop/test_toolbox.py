@@ -50,6 +50,12 @@ def test_rare_parameters_are_advanced_and_none_of_those_is_needed(algorithms):
             assert each.name() in in_view or has_default, (algorithm.name(), each.name())
 
 
+def test_a_dialog_shows_each_default_in_full(algorithms):
+    for each in (each for algorithm in algorithms for each in algorithm.parameterDefinitions()):
+        if decimals := each.metadata().get("widget_wrapper", {}).get("decimals"):
+            assert round(each.defaultValue() or 0, decimals) == (each.defaultValue() or 0), each.name()
+
+
 def test_field_pickers_belong_to_a_layer_and_offer_numbers_for_quantities(algorithms):
     for algorithm in algorithms:
         for picker in (each for each in algorithm.parameterDefinitions() if each.type() == "field"):
