@@ -99,8 +99,8 @@ class ClassifyRetailers(Algorithm):
                 "FOLLOW_UP",
                 "Sites of later survey rounds",
                 "If some labelled retailers were surveyed because their level was unsure, give that list from "
-                "“Choose retailers to survey”, with the retailer id field. They are not typical of their level, and would "
-                "otherwise skew the shares.",
+                "“Choose retailers to survey”, with the retailer id field. They are not typical of their level, "
+                "and would otherwise skew the shares.",
                 declare.TABLE,
                 optional=True,
             ),

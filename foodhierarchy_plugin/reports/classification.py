@@ -28,7 +28,8 @@ _STOPS = {
 }
 _SHARES = {
     "given": "The corrected method ran, with the shares of the levels that you gave.",
-    "sample": "The corrected method ran, and learned the shares of the levels with your random sample or follow-up sites.",
+    "sample": "The corrected method ran, and learned the shares of the levels with your random sample or "
+    "follow-up sites.",
     "estimated": "The corrected method ran, and estimated the shares of the levels. Known shares or a labelled "
     "random sample would make the map surer.",
     "none": "The published method ran, with no correction. If the survey holds more upper-level retailers than the "
