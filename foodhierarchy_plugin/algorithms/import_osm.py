@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from foodhierarchy_plugin.algorithms.data.looks import HIDDEN, SYMBOLS
+from foodhierarchy_plugin.algorithms.data.looks import COMMON_ALIASES, HIDDEN, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.core.errors import InputError
@@ -89,6 +89,7 @@ class ImportOsm(Algorithm):
             job.stage(label, 55 + 35 * done / len(wanted))
             output = _roads(job, extract, by_car) if name == "NETWORK" else _places(job, extract, name)
             output.style, output.hidden = styles.plain(*SYMBOLS[name]), name in HIDDEN
+            output.aliases = {**COMMON_ALIASES, **output.aliases}
             job.write(name, output)
             if name in ("NETWORK", "RETAILERS") and not len(output.rows):
                 job.warn(f"{label}: “{path.name}” has none, so the layer is empty.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsCoordinateReferenceSystem
 
-from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, HIDDEN, OWN_ALIASES, SYMBOLS
+from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, COMMON_ALIASES, HIDDEN, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.core.sample.plans import PLANS
@@ -20,14 +20,11 @@ if TYPE_CHECKING:
 # In the open sea, so that nobody takes it for a real place, and where a UTM metre is a true metre.
 _CRS, _ORIGIN = "EPSG:32631", (680_000, 300_000)
 _ALIASES = {
+    **COMMON_ALIASES,
     **ATTRIBUTE_ALIASES,
     **road_fields.ALIASES,
     **OWN_ALIASES,
-    "id": "Id",
-    "name": "Name",
-    "type": "Type",
     "population": "Population",
-    "highway": "Kind of road",
     "hier_level": "True level",
     "radius_m": "True radius (m)",
     "price_m2": "Housing price per m²",

@@ -1,5 +1,13 @@
 """The aliases and colours of roads, retailers and what surrounds them."""
 
+COMMON_ALIASES = {
+    "id": "Id",
+    "osm_id": "OpenStreetMap id",
+    "name": "Name",
+    "type": "Type",
+    "category": "Category",
+    "highway": "Kind of road",
+}
 # The attributes that no layer can give.
 OWN_ALIASES = {
     "price": "Price per person",
