@@ -24,7 +24,8 @@ class Step:
 
 
 def steps(city: Mapping[str, Any]) -> list[Step]:
-    retailers = QgsVectorLayer(str(city["RETAILERS"]))
+    given = city["RETAILERS"]
+    retailers = given if isinstance(given, QgsVectorLayer) else QgsVectorLayer(str(given))
     names = Counter(feature["name"] for feature in retailers.getFeatures())
     chains = {"BUSINESSES": ", ".join(name for name, _ in names.most_common(3)), "CATEGORY_FIELD": "type"}
     healthy = {"CATEGORY_FIELD": "type", "HEALTHY": "supermarket", "POPULATION_FIELD": "population"}
@@ -94,6 +95,12 @@ def steps(city: Mapping[str, Any]) -> list[Step]:
             {"POIS": "RETAILERS", "SITES": "chosen"},
             chains,
             _kept("RECOMMENDATIONS", "OUTLET_PROFILES", "SUMMARY"),
+        ),
+        Step(
+            "deserttobusiness",
+            {**by_type, "CANDIDATES": "chosen", "POIS": "RETAILERS"},
+            {**healthy, "BUSINESSES": chains["BUSINESSES"], "POI_CATEGORY_FIELD": "type"},
+            _kept("DESERTS", "RECOMMENDATIONS", "SUMMARY"),
         ),
     ]
 

@@ -141,8 +141,6 @@ def _measure(job: Job, field: str, layer: Table, around: Surroundings) -> np.nda
         return around.count(layer, job.number("CENTRE_RADIUS") if of_points else 0).clip(max=1)
     if field == "housing":
         return _housing(job, layer, around, of_points)
-    if len(layer) and layer.geometry_type in (Qgis.GeometryType.Point, Qgis.GeometryType.Line):
-        raise InputError(f"“{layer.name}” has no areas to measure. Choose building outlines, or leave BUILDINGS out.")
     return around.smallest_around(layer)[1].round(1)
 
 

@@ -9,6 +9,16 @@ class InputError(Exception):
     """Something that the user can put right. The message names the cause and the remedy."""
 
 
+def shortage(error: OSError | MemoryError) -> str:
+    """The message for a want of memory, of room or of the right to write."""
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this run. Use a smaller area or a coarser grid."
+    return (
+        f"A file or table could not be written or read ({error}). "
+        "Check that the folder can be written to, that the disk has room and that no program has the file open."
+    )
+
+
 def examples(values: Iterable[object], most: int = 5) -> str:
     """A few distinct values, quoted, for a message."""
     distinct = list(dict.fromkeys(str(value) for value in values))

@@ -5,10 +5,12 @@ from __future__ import annotations
 import csv
 import io
 import itertools
+import math
+import re
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Callable, NamedTuple, TypeVar
 
 from foodhierarchy_plugin.core import values
 from foodhierarchy_plugin.core.errors import InputError
@@ -18,6 +20,12 @@ Row = Sequence[str]
 # The comma comes last, since it also turns up in decimals and titles.
 _SEPARATORS = "\t;|,"
 _ROWS_LOOKED_AT = 60
+_MEAN = re.compile("average|mean|平均值?", re.I)
+_TOTAL = re.compile(rf"((grand |sub)?tota(l|ls|les|le|al)|sum|summe|suma|gesamt|合计|总计|{_MEAN.pattern})\W*", re.I)
+_Record = TypeVar("_Record")
+
+# A shape's WKT may be longer than the default of 128 kB.
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 30))
 
 
 class Sheet(NamedTuple):
@@ -53,13 +61,14 @@ def records(text: str, delimiter: str, name: str) -> list[list[str]]:
 
 
 def locate(rows: Sequence[Row]) -> Sheet:
-    """Empty rows, titles above the header and repeats of the header are no part of the body."""
+    """Empty rows, titles above the header, repeats of the header and totals are no part of the body."""
     filled = [index for index, row in enumerate(rows) if any(map(values.text, row))]
     if not filled:
         return Sheet([], 0, [])
     position = _header_among([rows[index] for index in filled[:_ROWS_LOOKED_AT]])
     header = rows[filled[position]]
     body = [index for index in filled[position + 1 :] if rows[index] != header]
+    body = body[: len(body) - totals(body, rows.__getitem__)]
     names, taken = [], set()
     for column in range(max(len(rows[index]) for index in filled[position:])):
         name = " ".join((values.text(header[column]) or "").split()) if column < len(header) else ""
@@ -72,6 +81,19 @@ def locate(rows: Sequence[Row]) -> Sheet:
     return Sheet(names, filled[position], body)
 
 
+def totals(body: Sequence[_Record], cells: Callable[[_Record], Row]) -> int:
+    """How many of the last rows sum up the others. A shop may be called Total, so the word alone does not decide."""
+    end = len(body)
+    while end > 2 and _is_labelled_total(cells(body[end - 1])):
+        end -= 1
+    if end == len(body):
+        return 0
+    columns = list(itertools.zip_longest(*map(cells, body[:end]), fillvalue=""))
+    while end < len(body) and not _sums_up(cells(body[end]), columns):
+        end += 1
+    return len(body) - end
+
+
 def check_widths(rows: Sequence[Row], sheet: Sheet, name: str) -> None:
     """In delimited text, a row longer than the header has had its cells shifted."""
     width = len(rows[sheet.header]) if rows else 0
@@ -81,6 +103,30 @@ def check_widths(rows: Sequence[Row], sheet: Sheet, name: str) -> None:
                 f"A row of “{name}” has more cells than its header: {' | '.join(rows[index])[:120]}. "
                 "Put quotation marks around any cell that holds the separator, or name the extra column."
             )
+
+
+def _is_labelled_total(row: Row) -> bool:
+    words = [cell.strip() for cell in row if not values.is_blank(cell) and not values.is_number(cell)]
+    return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
+
+
+def _sums_up(row: Row, columns: Sequence[Row]) -> bool:
+    """Whether the label stands under numbers, such as ids, or each number is its column's sum or mean."""
+    agree = []
+    for cell, column in zip(row, columns):
+        if values.is_blank(cell):
+            continue
+        try:
+            numbers = [x for x in values.numbers([*column, cell if values.is_number(cell) else "0"], "") if x == x]
+        except InputError:
+            continue
+        *above, last = numbers
+        if above and not values.is_number(cell):
+            return True
+        if len(above) > 1:
+            is_mean = any(map(_MEAN.match, row))
+            agree.append(math.isclose(last, statistics.fmean(above) if is_mean else sum(above), rel_tol=0.01))
+    return bool(agree) and all(agree)
 
 
 def _header_among(rows: Sequence[Row]) -> int:

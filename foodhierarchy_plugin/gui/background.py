@@ -7,7 +7,7 @@ from typing import Any, Callable
 from qgis.core import Qgis, QgsApplication, QgsMessageLog, QgsTask
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import explained
+from foodhierarchy_plugin.algorithms.framework.failures import explained
 from foodhierarchy_plugin.runtime import worker
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import re
 from collections.abc import Sequence
@@ -74,7 +75,8 @@ def classified(
     def style(layer: QgsVectorLayer) -> None:
         styles.levels({level["number"]: level["radius"] for level in levels})(layer)
         if file:
-            link_classifier(layer, file)
+            with contextlib.suppress(OSError):  # in a read-only profile, the dock asks for the file
+                link_classifier(layer, file)
 
     return Output(table, columns, {name: aliases[name] for name in columns}, style)
 

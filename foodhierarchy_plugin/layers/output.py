@@ -16,6 +16,7 @@ from qgis.core import (
     QgsFields,
     QgsGeometry,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType
 
@@ -114,6 +115,16 @@ def reshaped(table: Table, shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType
     for feature, shape in zip(features, shapes):
         feature.setGeometry(shape)
     return replace(table, features=features, wkb_type=wkb_type)
+
+
+def of_one_type(table: Table) -> Table:
+    """If any shape has parts, all do. A GeoJSON file may mix the two, and a database column may not."""
+    shapes = table.geometries()
+    if not any(shape.isMultipart() for shape in shapes):
+        return table
+    for shape in shapes:
+        shape.convertToMultiType()
+    return reshaped(table, shapes, QgsWkbTypes.multiType(table.wkb_type))
 
 
 def plain_table(columns: Any, aliases: Mapping[str, str] | None = None) -> Output:

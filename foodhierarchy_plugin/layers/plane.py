@@ -15,15 +15,17 @@ from qgis.core import (
     QgsGeometry,
     QgsLineString,
     QgsPoint,
+    QgsRectangle,
     QgsWkbTypes,
 )
 
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers.overlap import WGS84, Region, without_shapes
 from foodhierarchy_plugin.layers.table import Table
 
-WGS84 = QgsCoordinateReferenceSystem("EPSG:4326")
 _POINT_WKB = np.dtype([("head", "V5"), ("xy", "<f8", 2)])
 _LIST_HEAD_BYTES = 9
+_DEGREES = QgsRectangle(-360, -90.001, 360, 90.001)
 
 
 class Plane:
@@ -32,40 +34,37 @@ class Plane:
     def __init__(self, longitude: float, latitude: float, context: QgsCoordinateTransformContext) -> None:
         self.centre = (longitude, latitude)
         self.context = context
+        self._region: Region | None = None
         self.crs = QgsCoordinateReferenceSystem(f"PROJ:+proj=sterea +lon_0={longitude} +lat_0={latitude} +datum=WGS84")
 
     @classmethod
-    def around(cls, table: Table, context: QgsCoordinateTransformContext) -> Plane:
+    def around(cls, table: Table, context: QgsCoordinateTransformContext, others_may_be_far: bool = False) -> Plane:
         sample = table.take(range(0, len(table), max(1, len(table) // 500)))
         degrees = _points_in(sample, WGS84, context)
         if np.isnan(degrees).all():
             degrees = _points_in(table, WGS84, context)
         if np.isnan(degrees).all():
-            raise InputError(f"No feature of “{table.name}” has a geometry. Choose a layer that shows on the map.")
+            raise without_shapes(table)
         # A real point, unlike a mean, survives outliers and the antimeridian.
         longitude, latitude = np.nanquantile(degrees, 0.5, axis=0, method="lower").round(1).tolist()
-        return cls(longitude, latitude, context)
+        plane = cls(longitude, latitude, context)
+        plane._region = Region(table, context, others_may_be_far)
+        return plane
 
     def points(self, table: Table) -> np.ndarray:
         """One (x, y) for each row, NaN without a geometry. Other shapes give a point at their middle."""
-        return _points_in(table, self.crs, self.context)
+        xy = _points_in(table, self.crs, self.context)
+        self._admit(table)
+        return xy
 
     def geometries(self, table: Table) -> list[QgsGeometry]:
         """Each row's shape, flat, without curves and valid. A row without one gets a null geometry."""
-        transform = _conversion(_crs_of(table), self.crs, self.context)
-        shapes = table.geometries()
-        with _explained(table):
-            for row, shape in enumerate(shapes):
-                if shape.isEmpty():
-                    shapes[row] = QgsGeometry()
-                    continue
-                shape.convertToStraightSegment()
-                shape.get().dropZValue()
-                shape.get().dropMValue()
-                shape.transform(transform)
-                if shape.type() == Qgis.GeometryType.Polygon and not shape.isGeosValid():
-                    shapes[row] = shape.makeValid()
-                    shapes[row].convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)
+        shapes = shapes_in(table, self.crs, self.context)
+        self._admit(table)
+        for row, shape in enumerate(shapes):
+            if shape.type() == Qgis.GeometryType.Polygon and not shape.isGeosValid():
+                shapes[row] = shape.makeValid()
+                shapes[row].convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)
         return shapes
 
     def points_to(self, crs: QgsCoordinateReferenceSystem, xy: np.ndarray) -> np.ndarray:
@@ -77,6 +76,31 @@ class Plane:
         for shape in copies:
             shape.transform(transform)
         return copies
+
+    def _admit(self, table: Table) -> None:
+        if self._region:
+            self._region.admit(table)
+
+
+def shapes_in(
+    table: Table, crs: QgsCoordinateReferenceSystem, context: QgsCoordinateTransformContext
+) -> list[QgsGeometry]:
+    """Each row's shape in a CRS, flat and without curves. A row without one gets a null geometry."""
+    transform = _conversion(_crs_of(table), crs, context)
+    shapes = table.geometries()
+    in_degrees = table.crs.isGeographic()
+    with _explained(table):
+        for row, shape in enumerate(shapes):
+            if shape.isEmpty():
+                shapes[row] = QgsGeometry()
+                continue
+            if in_degrees and not _DEGREES.contains(shape.boundingBox()):
+                raise QgsCsException("")
+            shape.convertToStraightSegment()
+            shape.get().dropZValue()
+            shape.get().dropMValue()
+            shape.transform(transform)
+    return shapes
 
 
 def degrees(table: Table, context: QgsCoordinateTransformContext) -> np.ndarray:
@@ -106,7 +130,7 @@ def _crs_of(table: Table) -> QgsCoordinateReferenceSystem:
         raise InputError(
             table.why_no_geometry
             or f"“{table.name}” has no geometry. Name its coordinate columns “longitude” and “latitude”, "
-            "or run “Create points layer from table” on it first."
+            "or give it a column “WKT” of shapes, or run “Create points layer from table” on it first."
         )
     if not table.crs.isValid():
         raise InputError(f"“{table.name}” has no CRS. Set it in the layer's properties, or run “Assign projection”.")

@@ -50,7 +50,9 @@ def read(
     table = Table(source.sourceName(), source.fields(), [], source.sourceCrs(), source.wkbType())
     storage = layer.storageType() if layer else ""
     if layer and storage == "CSV" and _path(layer).is_file():
-        return located(_delimited(table, source, layer, progress, is_part or bool(layer.subsetString())))
+        return located(
+            _delimited(table, source, layer, progress, is_part or bool(layer.subsetString())), not layer.isModified()
+        )
     if layer and storage in ("XLSX", "ODS") and not layer.isModified():
         return located(_spreadsheet(table, source, layer, progress))
     _fetch(table, source, only, progress)
@@ -82,6 +84,9 @@ def _delimited(
 ) -> Table:
     """GDAL takes the separator and the header from the first line, so a title or a comma there misleads it."""
     text = _decoded(_path(layer), layer.dataProvider().encoding(), table.name)
+    # Counted before it is parsed, which takes far more memory.
+    if text.count("\n") > MOST_FEATURES + _HEAD_ROWS:
+        raise InputError(f"“{table.name}” has more than {MOST_FEATURES:,} rows. Keep those of the study region.")
     separator = sheets.separator(text)
     rows = sheets.records(text, separator, table.name)
     sheet = sheets.locate(rows)
@@ -125,8 +130,6 @@ def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVec
 
 def _rebuilt(table: Table, rows: Sequence[sheets.Row], sheet: sheets.Sheet, suffix: str, progress: Progress) -> Table:
     """The table with the sheet's own columns, as text."""
-    if len(sheet.body) > MOST_FEATURES:
-        raise InputError(f"“{table.name}” has more than {MOST_FEATURES:,} rows. Keep those of the study region.")
     columns = [column for column, name in enumerate(sheet.names) if name]
     fields, features, padding = QgsFields(), [], [""] * len(sheet.names)
     for column in columns:
@@ -155,7 +158,9 @@ def _tidied(table: Table, suffix: str) -> Table:
             if (restored := formulas.restored(cell, suffix)) is not cell:
                 feature.setAttribute(table.index(field), restored)
     filled = (row for row in table.features if row.hasGeometry() or any(map(values.text, map(plain, row.attributes()))))
-    return replace(table, features=list(filled))
+    features = list(filled)
+    totals = sheets.totals(features, lambda feature: list(map(_as_text, feature.attributes())))
+    return replace(table, features=features[: len(features) - totals])
 
 
 def _decoded(path: Path, encoding: str, name: str) -> str:

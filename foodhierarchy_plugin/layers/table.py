@@ -36,6 +36,8 @@ class Table:
     """The real name of each column that QGIS shows under another, having missed the header."""
     point_may_group: bool = False
     """Whether 1.500 may mean 1500, as in a file separated by semicolons or a spreadsheet's text."""
+    whole: Table | None = None
+    """The table that these rows were taken from."""
 
     def __len__(self) -> int:
         return len(self.features)
@@ -51,6 +53,10 @@ class Table:
     @property
     def geometry_type(self) -> Qgis.GeometryType:
         return QgsWkbTypes.geometryType(self.wkb_type)
+
+    @property
+    def origin(self) -> Table:
+        return self if self.whole is None else self.whole
 
     def label(self, field: str) -> str:
         """How messages name a field."""
@@ -95,7 +101,17 @@ class Table:
         return [feature.geometry() for feature in self.features]
 
     def take(self, rows: Sequence[int] | np.ndarray) -> Table:
-        return replace(self, features=[self.features[row] for row in rows])
+        return replace(self, features=[self.features[row] for row in rows], whole=self.origin)
+
+    def without(self, field: str) -> Table:
+        index, fields = self.index(field), QgsFields(self.fields)
+        fields.remove(index)
+        features = [QgsFeature(fields, feature.id()) for feature in self.features]
+        for new, old in zip(features, self.features):
+            cells = old.attributes()
+            new.setAttributes(cells[:index] + cells[index + 1 :])
+            new.setGeometry(old.geometry())
+        return replace(self, fields=fields, features=features)
 
     def _find(self, field: str) -> int:
         index = self.fields.lookupField(field)

@@ -12,7 +12,7 @@ import threading
 import traceback
 from typing import IO, Any, Callable
 
-from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.errors import InputError, shortage
 from foodhierarchy_plugin.runtime import wire
 
 
@@ -45,8 +45,8 @@ def _answer(path: str, arguments: dict[str, Any], reply: Callable[..., None]) ->
         reply("refused", str(error))
     except ModuleNotFoundError as error:
         reply("missing", error.name)
-    except MemoryError:
-        reply("refused", "There is not enough memory for this run. Use a smaller area or a coarser grid.")
+    except (MemoryError, OSError) as error:
+        reply("refused", shortage(error))
     except Exception as error:
         reply("failed", (f"{type(error).__name__}: {error}", traceback.format_exc()))
 

@@ -39,7 +39,7 @@ class Worker:
         self.process = interpreter.start(
             ["-m", "foodhierarchy_plugin.runtime.serve"],
             [*sys.path, str(about.PACKAGE.parent)],
-            {"NUMBA_CACHE_DIR": str(folders.cache_folder() / "kernels")},
+            {"NUMBA_CACHE_DIR": str(folders.kernel_folder())},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,

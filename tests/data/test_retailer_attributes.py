@@ -93,7 +93,7 @@ def test_empty_layers_count_nothing():
     assert [column(result, field)[0] for field in FIELDS[2:5] + FIELDS[6:]] == [0, 0, 0, 0, None, None]
 
 
-@pytest.mark.parametrize(("name", "message"), [("BUILDINGS", "no areas to measure"), ("HOUSING", "HOUSING_FIELD")])
+@pytest.mark.parametrize(("name", "message"), [("BUILDINGS", "BUILDINGS takes polygons"), ("HOUSING", "HOUSING_FIELD")])
 def test_what_cannot_be_measured_is_explained(name, message):
     with pytest.raises(QgsProcessingException, match=message):
         attributes(points((0, 0)), **{name: points((0, 0))})

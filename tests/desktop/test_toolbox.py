@@ -67,7 +67,7 @@ def test_field_pickers_belong_to_a_layer_and_offer_numbers_for_quantities(algori
 
 
 def test_every_input_honours_a_filter_and_a_selection(algorithms, project):
-    rows = project.addMapLayer(layer([(n, n) for n in range(6)], id=range(6)))
+    rows = project.addMapLayer(layer(id=range(6)))
     rows.setSubsetString("id > 1")
     rows.selectByExpression("id % 2 = 1")
     context = QgsProcessingContext()

@@ -43,6 +43,16 @@ def shops(**columns):
     return layer([(1, 2), None, (5, 6)], size=[1, None, 3], **columns)
 
 
+def many():
+    return layer([(0, 0)] * 9000, size=range(9000))
+
+
+def cancelling():
+    feedback = QgsProcessingFeedback()
+    feedback.progressChanged.connect(lambda percent: percent > 0 and feedback.cancel())
+    return feedback
+
+
 @pytest.mark.parametrize("suffix", ["gpkg", "shp", "geojson", "xlsx"])
 def test_rows_order_and_nulls_survive_each_format(tmp_path, suffix):
     target = tmp_path / "ü 店" / f"out put.{suffix}"
@@ -74,10 +84,8 @@ def test_geopackage_keeps_any_fid_and_the_order(tmp_path, ids, destination):
 def test_cancelling_while_writing_leaves_the_earlier_file(tmp_path):
     target = tmp_path / "out.gpkg"
     double(shops(), OUTPUT=target)
-    feedback = QgsProcessingFeedback()
-    feedback.progressChanged.connect(lambda percent: percent > 0 and feedback.cancel())
     with pytest.raises(QgsProcessingException, match="Cancelled"):
-        double(layer([(0, 0)] * 9000, size=range(9000)), feedback, OUTPUT=target)
+        double(many(), cancelling(), OUTPUT=target)
     assert opened(target).featureCount() == 3
     assert not list(tmp_path.glob(".unfinished*"))
 
@@ -106,10 +114,8 @@ def test_an_output_never_replaces_an_input(tmp_path):
 
 def test_cancelling_leaves_no_half_table_in_a_database(tmp_path):
     file = double(shops(), OUTPUT=tmp_path / "city.gpkg")["OUTPUT"]
-    feedback = QgsProcessingFeedback()
-    feedback.progressChanged.connect(lambda percent: percent > 0 and feedback.cancel())
     with pytest.raises(QgsProcessingException, match="Cancelled"):
-        double(layer([(0, 0)] * 9000, size=range(9000)), feedback, OUTPUT=f"ogr:dbname='{file}' table=\"half\" (geom)")
+        double(many(), cancelling(), OUTPUT=f"ogr:dbname='{file}' table=\"half\" (geom)")
     assert not opened(f"{file}|layername=half").isValid()
     assert opened(f"{file}|layername=city").featureCount() == 3
 
@@ -141,3 +147,10 @@ def test_replacing_a_shapefile_removes_its_old_index_and_nothing_else(tmp_path):
         (tmp_path / name).touch()
     double(shops(), OUTPUT=tmp_path / "map.shp")
     assert [(tmp_path / name).exists() for name in ("map.qix", "map.wld")] == [False, True]
+
+
+def test_the_first_table_of_an_input_file_is_an_input_whatever_its_name(tmp_path):
+    table = f"ogr:dbname='{tmp_path / 'city.gpkg'}' table=\"shops\" (geom)"
+    double(shops(), OUTPUT=table)
+    with pytest.raises(QgsProcessingException, match="would overwrite the input"):
+        double(str(tmp_path / "city.gpkg"), OUTPUT=table)

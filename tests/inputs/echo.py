@@ -13,7 +13,10 @@ class Echo(Algorithm):
     identifier, title, section, description = "echo", "Echo", Group.DATA, "Copies a table."
 
     def declare(self):
-        return [declare.source("INPUT", "Input", "Any layer."), declare.sink("OUTPUT", "Copy", "The same rows.")]
+        return [
+            declare.source("INPUT", "Input", "Any layer.", declare.TABLE),
+            declare.sink("OUTPUT", "Copy", "The same rows."),
+        ]
 
     def execute(self, job):
         _tables.append(job.table("INPUT"))
@@ -23,13 +26,22 @@ class Echo(Algorithm):
 
 def read(source, output="TEMPORARY_OUTPUT", project=None):
     """The `Table` that an algorithm gets for a source."""
+    return _echo(source, output, project)[0]
+
+
+def copy(source, output):
+    """Write a layer as an algorithm would, and return what opens it."""
+    return _echo(source, output, None)[1]
+
+
+def _echo(source, output, project):
     import processing
 
     context = QgsProcessingContext()
     context.setProject(project)
     source = str(source) if hasattr(source, "suffix") else source
-    processing.run(Echo().create(), {"INPUT": source, "OUTPUT": str(output)}, context=context)
-    return _tables.pop()
+    results = processing.run(Echo().create(), {"INPUT": source, "OUTPUT": str(output)}, context=context)
+    return _tables.pop(), results["OUTPUT"]
 
 
 def columns(table):

@@ -3,7 +3,7 @@ from qgis.core import QgsCoordinateTransformContext
 
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers.plane import Plane
-from tests.inputs.echo import read
+from tests.inputs.echo import copy, read
 from tests.support import layer
 
 
@@ -24,3 +24,21 @@ def test_a_real_file_is_points(shared_data):
     table = read(shared_data / "uci_restaurants.csv")
     assert len(table) == 130
     assert table.geometries()[0].asWkt(6) == "Point (-99.184871 18.915421)"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "ods"])
+def test_shapes_go_through_a_table_as_wkt(tmp_path, suffix):
+    shapes = ["Polygon ((1 1, 2 1, 2 2, 1 1))", None, "MultiPolygon (((3 3, 4 3, 4 4, 3 3)))"]
+    table = read(copy(layer(shapes, "EPSG:4326", n=[1, 2, 3]), tmp_path / f"areas.{suffix}"))
+    assert (table.field_names, table.crs.authid()) == (["n"], "EPSG:4326")
+    assert [shape.asWkt() for shape in table.geometries()] == ["MultiPolygon (((1 1, 2 1, 2 2, 1 1)))", "", shapes[2]]
+
+
+def test_wkt_in_metres_is_not_taken_for_degrees(tmp_path):
+    (tmp_path / "roads.csv").write_text('n,WKT\n1,"LINESTRING (500000 10, 500100 10)"\n')
+    assert not read(tmp_path / "roads.csv").crs.isValid()
+
+
+def test_coordinate_columns_that_are_out_of_date_do_not_move_the_points(tmp_path):
+    moved = layer([(10, 50)], "EPSG:4326", lon=[11.5], lat=[50.5])
+    assert read(copy(moved, tmp_path / "shops.csv")).geometries()[0].asWkt() == "Point (10 50)"

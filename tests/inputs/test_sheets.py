@@ -7,7 +7,7 @@ from osgeo import ogr
 from qgis.core import QgsProcessingException, QgsProcessingFeatureSourceDefinition, QgsProject, QgsVectorLayer
 
 from foodhierarchy_plugin.core.errors import InputError
-from tests.inputs.echo import columns, read
+from tests.inputs.echo import columns, copy, read
 from tests.support import layer
 
 SAVED = {
@@ -143,3 +143,18 @@ def test_formulas_stay_text_and_are_read_back(tmp_path, suffix):
             content = b"".join(map(archive.read, archive.namelist()))
         assert b"<f>" not in content
         assert b"table:formula" not in content
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "kept"),
+    [
+        (["1", "2", "3"], [["Total", "60"]], 3),
+        (["a", "b", "c"], [["TOTAL:", "60"], ["Average", "20"]], 3),
+        (["a", "b", "c"], [["合计", "60"]], 3),
+        (["Shell", "Esso", "BP"], [["Total", "25"]], 4),
+    ],
+)
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_totals_are_skipped_but_not_a_shop_of_that_name(tmp_path, suffix, first, last, kept):
+    names, minutes = zip(*zip(first, ["10", "20", "30"]), *last)
+    assert len(read(copy(layer(shop=names, walk=list(map(int, minutes))), tmp_path / f"t.{suffix}"))) == kept

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +16,7 @@ from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about
-from foodhierarchy_plugin.algorithms.framework import suggestions
-from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.algorithms.framework import failures, suggestions
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.algorithms.framework.job import Job
@@ -104,6 +102,9 @@ class Algorithm(QgsProcessingAlgorithm):
             else:
                 self.addParameter(item)
 
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        return failures.checked(self, parameters, super().checkParameterValues(parameters, context))
+
     def processAlgorithm(
         self,
         parameters: dict[str, Any],
@@ -121,27 +122,6 @@ class Algorithm(QgsProcessingAlgorithm):
 
                 with Job(self, parameters, context, feedback, process) as job:
                     return {**self.execute(job), **job.deliver()}
-        except QgsProcessingException:
-            raise
         except Exception as error:
-            message, details = explained(error)
-        if details:
-            feedback.pushDebugInfo(details)
+            message = failures.logged(error, feedback)
         raise QgsProcessingException(message)
-
-
-def explained(error: Exception) -> tuple[str, str]:
-    """What to tell the user of the error that is being handled, and details for a bug report."""
-    from foodhierarchy_plugin.runtime import worker
-
-    if isinstance(error, worker.Cancelled):
-        return tr("Cancelled. Nothing was written."), ""
-    if isinstance(error, InputError):
-        return str(error), ""
-    if isinstance(error, ModuleNotFoundError):
-        text = tr("The Python library “{}” is missing. Run “Install libraries” (foodhierarchy:installlibraries).")
-        return text.format(error.name), ""
-    if isinstance(error, worker.WorkerFailed):
-        return str(error), error.details
-    text = tr("Food Hierarchy failed unexpectedly: {}")
-    return text.format(f"{type(error).__name__}: {error}"), traceback.format_exc()

@@ -7,11 +7,13 @@ from typing import Any
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterMultipleLayers,
     QgsProperty,
     QgsVariantUtils,
+    QgsVectorLayer,
 )
 
 from foodhierarchy_plugin.core.errors import InputError, examples
@@ -48,6 +50,18 @@ class Arguments:
 
     def flag(self, name: str) -> bool:
         return self.algorithm.parameterAsBoolean(self.parameters, name, self.context)
+
+    def layers(self, name: str) -> list[QgsVectorLayer]:
+        """The whole layers behind an input, whatever selection narrows them. None for other parameters."""
+        definition, given = self.algorithm.parameterDefinition(name), self._raw(name)
+        if isinstance(definition, QgsProcessingParameterMultipleLayers) and self.given(name):
+            return self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
+        is_path = definition.type() == "matrix" and isinstance(given, str)
+        if not (isinstance(definition, QgsProcessingParameterFeatureSource) or is_path):
+            return []
+        whole = given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
+        layer = self.algorithm.parameterAsVectorLayer({name: whole}, name, self.context) if self.given(name) else None
+        return [layer] if layer is not None else []
 
     def names_layer(self, name: str) -> bool:
         """Whether a typed table was given as a layer's path or name instead, as a script may do."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingModelAlgorithm
+from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsProcessingModelAlgorithm
 
-from foodhierarchy_plugin.algorithms.framework import declare, suggestions
+from foodhierarchy_plugin.algorithms.framework import declare, failures, suggestions
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group, tr
 
 
@@ -47,3 +47,19 @@ class BundledModel(QgsProcessingModelAlgorithm):
         model = BundledModel(self.path)
         model.setProvider(self.provider())
         return model
+
+    def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
+        return failures.checked(self, parameters, super().checkParameterValues(parameters, context))
+
+    def processAlgorithm(
+        self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None
+    ) -> dict[str, Any]:
+        feedback = feedback or QgsProcessingFeedback()
+        try:
+            from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
+            from foodhierarchy_plugin.algorithms.framework.model_run import run_whole
+
+            return run_whole(Arguments(self, parameters, context), super().processAlgorithm, feedback)
+        except Exception as error:
+            message = failures.logged(error, feedback)
+        raise QgsProcessingException(message)

@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingFeedback,
 )
 
+from foodhierarchy_plugin.algorithms.framework import declare, failures
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.algorithms.framework.delivery import Delivery
 from foodhierarchy_plugin.core.errors import InputError
@@ -25,6 +26,8 @@ from foodhierarchy_plugin.runtime.worker import Cancelled, Worker
 
 WORK_ENDS = 90
 """The share of the progress bar, in percent, that `execute` may fill. Writing takes the rest."""
+_SHAPES = {Qgis.GeometryType.Point: "points", Qgis.GeometryType.Line: "lines", Qgis.GeometryType.Polygon: "polygons"}
+_KINDS = {int(declare.POINTS): "points", int(declare.LINES): "lines", int(declare.POLYGONS): "polygons"}
 
 
 class Job(Arguments):
@@ -78,27 +81,21 @@ class Job(Arguments):
         """A source parameter's rows. Name the fields in `only` unless the rows go into an output."""
         source = self.algorithm.parameterAsSource(self.parameters, name, self.context)
         if source is None:
-            raise InputError(self.algorithm.invalidSourceError(self.parameters, name))
+            raise InputError(failures.unreadable(self.algorithm.invalidSourceError(self.parameters, name)))
         given = self._raw(name)
         is_part = isinstance(given, QgsProcessingFeatureSourceDefinition) and bool(
             given.selectedFeaturesOnly or given.filterExpression or given.featureLimit >= 0
         )
-        whole = given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
-        layer = self.algorithm.parameterAsVectorLayer({name: whole}, name, self.context)
-        if layer:
-            self._delivery.protect(layer)
-        return _checked(reader.read(source, only, self._still_going, layer, is_part), may_be_empty)
+        layer = next(iter(self.layers(name)), None)
+        return self._checked(name, reader.read(source, only, self._still_going, layer, is_part), may_be_empty)
 
     def tables(self, name: str) -> list[Table]:
         """The rows of each layer in a parameter that takes several."""
-        layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
-        for layer in layers:
-            self._delivery.protect(layer)
-        sources = (QgsProcessingFeatureSource(layer, self.context) for layer in layers)
-        return [_checked(reader.read(source, None, self._still_going, layer)) for source, layer in zip(sources, layers)]
+        sources = ((QgsProcessingFeatureSource(layer, self.context), layer) for layer in self.layers(name))
+        return [self._checked(name, reader.read(source, None, self._still_going, layer)) for source, layer in sources]
 
-    def plane(self, table: Table) -> Plane:
-        return Plane.around(table, self.context.transformContext())
+    def plane(self, table: Table, *, others_may_be_far: bool = False) -> Plane:
+        return Plane.around(table, self.context.transformContext(), others_may_be_far)
 
     def warm_up(self, module: str) -> None:
         """Have the worker import a module while this process is busy."""
@@ -136,8 +133,18 @@ class Job(Arguments):
     def _still_going(self, fraction: float) -> None:
         self.progress(0)
 
-
-def _checked(table: Table, may_be_empty: bool = False) -> Table:
-    if not len(table) and not may_be_empty:
-        raise InputError(f"“{table.name}” has no rows. Check the layer, its filter and its selection.")
-    return table
+    def _checked(self, name: str, table: Table, may_be_empty: bool = False) -> Table:
+        if not len(table) and not may_be_empty:
+            raise InputError(f"“{table.name}” has no rows. Check the layer, its filter and its selection.")
+        # Only the dialog holds a layer to the kinds that a parameter takes; scripts and models do not.
+        definition = self.algorithm.parameterDefinition(name)
+        kinds = definition.dataTypes() if definition.type() == "source" else []
+        taken = [
+            _KINDS.get(int(kind)) for kind in ([definition.layerType()] if definition.type() == "multilayer" else kinds)
+        ]
+        held = _SHAPES.get(table.geometry_type)
+        if len(table) and held and taken and all(taken) and held not in taken:
+            raise InputError(
+                f"“{table.name}” holds {held}, but {name} takes {' or '.join(map(str, taken))}. Choose another layer."
+            )
+        return table

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.errors import InputError, examples
@@ -101,10 +100,7 @@ def read_roads(job: Job, parameter: str, other_fields: Sequence[str] | None = ()
         road_fields.DIRECTION_FIELD,
         road_fields.SPEED_FIELD,
     ]
-    table = job.table(parameter, None if other_fields is None else [*fields, *other_fields])
-    if table.geometry_type not in (Qgis.GeometryType.Line, Qgis.GeometryType.Unknown):
-        raise InputError(f"“{table.name}” holds no lines. Choose a layer of roads.")
-    return table
+    return job.table(parameter, None if other_fields is None else [*fields, *other_fields])
 
 
 def added_lines(job: Job, table: Table, network: Network) -> roads.Lines:

@@ -9,6 +9,7 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network.network import Network
+from foodhierarchy_plugin.core import headings
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.layers import grid, polygons
 from foodhierarchy_plugin.layers.table import Table
@@ -45,13 +46,19 @@ def read_retailers(
             else "Choose the field that holds each retailer's radius in metres as RADIUS_FIELD."
         )
     table = job.table(parameter, None if other_fields is None else [field, *other_fields])
-    limits = amounts(table, field)
+    limits = read_limits(table, field, network)
     missing = int(np.isnan(limits).sum())
     if missing == len(table):
         raise InputError(f"{table.label(field)} is empty. Classify the retailers or assign levels first.")
     if missing:
         job.warn(f"{table.label(field)} is empty for {words.counted(missing, 'retailer')}, left out of every count.")
     return Retailers(table, network.plane.points(table), limits)
+
+
+def read_limits(table: Table, field: str, network: Network) -> np.ndarray:
+    """Minutes on the fastest path and otherwise metres, from whatever unit the heading names."""
+    units = headings.MINUTES if network.rules.fastest else headings.METRES
+    return amounts(table, field) * units.get(headings.with_unit(table.name_of(field), units)[1], 1)
 
 
 def amounts(table: Table, field: str) -> np.ndarray:

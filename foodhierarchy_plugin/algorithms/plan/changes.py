@@ -96,6 +96,7 @@ class _Limits:
 
     def __init__(self, job: Job, network: Network, retailers: places.Retailers) -> None:
         self.job = job
+        self.network = network
         self.retailers = retailers
         self.parameter = "NEW_MINUTES" if network.rules.fastest else "NEW_RADIUS"
         field, usual = ("MINUTES_FIELD", "minutes") if network.rules.fastest else ("RADIUS_FIELD", "radius_m")
@@ -112,13 +113,13 @@ class _Limits:
 
     def of_opened(self, table: Table) -> np.ndarray:
         field = next(filter(table.has, self.fields[::-1]), None)
-        limits = places.amounts(table, field) if field else np.full(len(table), np.nan)
+        limits = places.read_limits(table, field, self.network) if field else np.full(len(table), np.nan)
         if np.isnan(limits).any() and self.job.given("LEVEL_FIELD") and table.has(self.job.text("LEVEL_FIELD")):
             levels = np.where(np.isnan(limits), places.read_levels(self.job, table), np.nan)
             for level in np.unique(levels[~np.isnan(levels)]):
                 limits[levels == level] = self._of_level(level)
         if np.isnan(limits).any():
-            limits[np.isnan(limits)] = self.new("OPEN")
+            limits[np.isnan(limits)] = self.new(f"OPEN (“{table.name}”)")
         return limits
 
     def _of_level(self, level: float) -> float:

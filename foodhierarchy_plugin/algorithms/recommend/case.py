@@ -51,7 +51,7 @@ class Case:
         site_xy, outlet_xy = (np.full((len(table), 2), np.nan) for table in (self.sites, outlets))
         self.excluded = np.zeros(len(self.sites), bool)
         if placed or job.given("EXCLUDE"):
-            plane = job.plane(outlets if placed else self.sites)
+            plane = job.plane(outlets if placed else self.sites, others_may_be_far=True)
             site_xy, outlet_xy = plane.points(self.sites), plane.points(outlets) if placed else outlet_xy
             if job.given("EXCLUDE"):
                 areas = plane.geometries(job.table("EXCLUDE", [], may_be_empty=True))

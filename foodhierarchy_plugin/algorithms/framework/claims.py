@@ -1,0 +1,69 @@
+"""Where inputs and outputs are stored, so that no output takes the place of an input or of another output."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from qgis.core import QgsDataSourceUri, QgsProviderRegistry, QgsVectorLayer
+
+from foodhierarchy_plugin.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Place:
+    """A file, or a table in a file or database."""
+
+    file: str
+    database: str = ""
+    schema: str = ""
+    table: str = ""
+
+    def overwrites(self, other: Place) -> bool:
+        if self.file:
+            return self.file == other.file and (not self.table or self.table == (other.table or _first_table(other)))
+        # One server goes by many names, and a service may stand for any database.
+        same_database = self.database == other.database or not (self.database and other.database)
+        return not other.file and same_database and (self.schema, self.table) == (other.schema, other.table)
+
+
+class Claims:
+    def __init__(self) -> None:
+        self._inputs: dict[Place, str] = {}
+        self._outputs: dict[Place, str] = {}
+
+    def protect(self, place: Place, name: str) -> None:
+        self._inputs[place] = name
+
+    def claim(self, place: Place, name: str) -> None:
+        owners = [f"the input “{owner}”" for taken, owner in self._inputs.items() if place.overwrites(taken)] + [
+            f"the output {owner}"
+            for taken, owner in self._outputs.items()
+            if place.overwrites(taken) or taken.overwrites(place)
+        ]
+        if owners:
+            raise InputError(f"{name} would overwrite {owners[0]}. Give it a file of its own, or another table name.")
+        self._outputs[place] = name
+
+
+def place_of_file(path: str | Path, table: str = "") -> Place:
+    file = Path(path).resolve()
+    return Place(os.path.normcase(file.with_suffix(".shp") if file.suffix == ".dbf" else file), table=table.casefold())
+
+
+def place_in_database(uri: QgsDataSourceUri) -> Place:
+    return Place("", uri.database(), uri.schema() or "public", uri.table())
+
+
+def place_of_layer(layer: QgsVectorLayer) -> Place:
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    if parts.get("path"):
+        return place_of_file(parts["path"], parts.get("layerName") or "")
+    return place_in_database(QgsDataSourceUri(layer.source()))
+
+
+def _first_table(place: Place) -> str:
+    """The one that QGIS opens when given only the file."""
+    tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(place.file)
+    return min(tables, key=lambda table: table.layerNumber()).name().casefold() if tables else ""

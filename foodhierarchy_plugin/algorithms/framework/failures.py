@@ -1,0 +1,75 @@
+"""Whatever goes wrong in a run reaches the user as a sentence, with no traceback and no password."""
+
+from __future__ import annotations
+
+import re
+import traceback
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsProcessingAlgorithm, QgsProcessingException, QgsProcessingFeedback
+
+from foodhierarchy_plugin.core.errors import InputError, shortage
+
+_PASSWORD = re.compile(r"""(?i)\b(password|pwd)=('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\S+)|(?<=://)[^\s/@]*:[^\s/]*@""")
+
+
+def without_passwords(text: str) -> str:
+    """QGIS quotes a whole connection string when it cannot open it."""
+    return _PASSWORD.sub("…", text)
+
+
+def explained(error: Exception) -> tuple[str, str]:
+    """What to tell the user of the error that is being handled, and details for a bug report."""
+    from foodhierarchy_plugin.runtime import worker
+
+    details = ""
+    if isinstance(error, worker.Cancelled):
+        message = "Cancelled. Nothing was written."
+    elif isinstance(error, (InputError, QgsProcessingException)):
+        message = str(error)
+    elif isinstance(error, ModuleNotFoundError):
+        message = (
+            f"The Python library “{error.name}” is missing. Run “Install libraries” (foodhierarchy:installlibraries)."
+        )
+    elif isinstance(error, worker.WorkerFailed):
+        message, details = str(error), error.details
+    elif isinstance(error, (OSError, MemoryError)):
+        message = shortage(error)
+    else:
+        message = f"Food Hierarchy failed unexpectedly: {type(error).__name__}: {error}"
+        details = traceback.format_exc()
+    return without_passwords(message), without_passwords(details)
+
+
+def logged(error: Exception, feedback: QgsProcessingFeedback) -> str:
+    """The message for an error, whose details go to the debug log."""
+    message, details = explained(error)
+    if details:
+        feedback.pushDebugInfo(details)
+    return message
+
+
+def unreadable(message: str) -> str:
+    """QGIS's words for a layer that does not open, with the remedy."""
+    remedy = "Choose a vector layer or table that QGIS can open, and check its path or connection."
+    return f"{without_passwords(message)}. {remedy}"
+
+
+def checked(
+    algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], verdict: tuple[bool, str]
+) -> tuple[bool, str]:
+    """QGIS's verdict on the parameters, with a remedy for a file of the wrong kind."""
+    accepted, message = verdict
+    if "Could not load source layer" in message:
+        return accepted, unreadable(message)
+    for definition in () if accepted else algorithm.parameterDefinitions():
+        path = parameters.get(definition.name())
+        if (
+            definition.type() == "file"
+            and isinstance(path, str)
+            and path
+            and not definition.checkValueIsAcceptable(path)
+        ):
+            return False, f"{definition.name()} cannot be “{Path(path).name}”. Choose from {definition.fileFilter()}."
+    return accepted, without_passwords(message)

@@ -1,0 +1,88 @@
+"""The destinations of one run, of an algorithm or a model. They take their places together, or not at all."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import (
+    QgsProcessing,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsProperty,
+    QgsProviderRegistry,
+)
+
+from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
+from foodhierarchy_plugin.algorithms.framework.claims import Claims, place_of_file, place_of_layer
+from foodhierarchy_plugin.algorithms.framework.destinations import DatabaseTable, Draft
+
+
+class Outbox:
+    def __init__(self, arguments: Arguments) -> None:
+        self._arguments = arguments
+        self._claims = Claims()
+        self._opened: list[Draft | DatabaseTable] = []
+        for definition in arguments.algorithm.parameterDefinitions():
+            for layer in arguments.layers(definition.name()):
+                self._claims.protect(place_of_layer(layer), layer.name())
+            if definition.type() == "file" and (path := arguments.text(definition.name())):
+                self._claims.protect(place_of_file(path), Path(path).name)
+
+    def open_file(self, name: str) -> Draft:
+        arguments = self._arguments
+        return self._draft(
+            name, arguments.algorithm.parameterAsFileOutput(arguments.parameters, name, arguments.context)
+        )
+
+    def open_layer(self, name: str) -> Draft | DatabaseTable | None:
+        """Where to write an output for now. None for a scratch layer, or one that is appended to."""
+        algorithm, context = self._arguments.algorithm, self._arguments.context
+        definition = self.definition(name)
+        destination = definition.sink.valueAsString(context.expressionContext())[0]
+        provider = destination.partition(":")[0]
+        if definition.useRemapping() or destination == QgsProcessing.TEMPORARY_OUTPUT or provider == "memory":
+            return None
+        if provider in {"postgis", *QgsProviderRegistry.instance().providerList()}:
+            table = DatabaseTable(destination)
+            self._claims.claim(table.place, name)
+            self._opened.append(table)
+            return table
+        # This adds a missing extension.
+        return self._draft(name, algorithm.parameterAsOutputLayer({name: destination}, name, context))
+
+    def definition(self, name: str, draft: Draft | DatabaseTable | None = None) -> QgsProcessingOutputLayerDefinition:
+        """An output's value as the caller gave it, or turned to its draft."""
+        given = self._arguments.parameters.get(name)
+        definition = QgsProcessingOutputLayerDefinition(
+            given if isinstance(given, QgsProcessingOutputLayerDefinition) else self._arguments.text(name)
+        )
+        if draft:
+            definition.sink = QgsProperty.fromValue(draft.sink)
+            definition.destinationProject = None
+        return definition
+
+    def publish(self) -> None:
+        # Tables go first, since a server may still refuse to replace one.
+        for destination in sorted(self._opened, key=lambda opened: isinstance(opened, Draft)):
+            destination.publish()
+
+    def open_afterwards(self, name: str, identifier: str) -> None:
+        """Have QGIS add a published layer to the project, if the caller asked for that."""
+        definition = self.definition(name)
+        if definition.destinationProject:
+            title = definition.destinationName or self._arguments.algorithm.parameterDefinition(name).description()
+            details = QgsProcessingContext.LayerDetails(
+                title, definition.destinationProject, name, QgsProcessingUtils.LayerHint.Vector
+            )
+            self._arguments.context.addLayerToLoadOnCompletion(identifier, details)
+
+    def discard(self) -> None:
+        for destination in self._opened:
+            destination.discard()
+
+    def _draft(self, name: str, path: str) -> Draft:
+        self._claims.claim(place_of_file(path), name)
+        draft = Draft(Path(path))
+        self._opened.append(draft)
+        return draft

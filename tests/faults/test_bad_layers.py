@@ -1,0 +1,197 @@
+"""Each input of each algorithm, spoilt in each way: the result is unchanged, or the message names layer and remedy."""
+
+import re
+
+import pytest
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsGeometry, QgsProject
+from qgis.PyQt.QtGui import QTransform
+
+from tests.faults import village
+from tests.inputs.echo import columns, read
+from tests.support import layer
+
+_NAME = "spoilt layer"
+_SINGLE = [name for name in village.NAMES if name not in village.MODELS]
+# The inputs that the workflow leaves out, and the settings that go with them.
+_OPTIONAL = {
+    "choosesurveysites": [({"AREAS": "HOUSING"}, {})],
+    "accessibility": [({"STUDY_AREA": "HOUSING"}, {}), ({"LEVEL_TABLE": "levels"}, {})],
+    "fooddeserts": [({"HOMES": "BUILDINGS"}, {})],
+    "comparescenario": [({"OPEN": "assigned"}, {}), ({"ADD_ROADS": "bridge"}, {})],
+    "siteprofiles": [
+        ({"AREAS": "HOUSING"}, {}),
+        ({"POINT_LAYERS": "BUS"}, {}),
+        ({"OUTLETS": "outlets"}, {"BUSINESS_FIELD": "business"}),
+        ({"STUDY_AREA": "CENTRES"}, {"SITES": None, "CELL_SIZE": 50}),
+    ],
+    "recommendbusiness": [({"EXCLUDE": "CENTRES"}, {})],
+}
+
+
+def remade(source, change=lambda shape, row: shape, crs=None, fields=True, rows=None):
+    table = read(source)
+    table = table if rows is None else table.take(rows)
+    shapes = [change(shape, row) for row, shape in enumerate(table.geometries())] if source.isSpatial() else None
+    texts = shapes and [None if shape is None or shape.isNull() else shape.asWkt() for shape in shapes]
+    cells = columns(table) if fields else {"other": [1] * len(table)}
+    result = layer(texts if shapes is not None else None, source.crs().authid(), _NAME, **cells)
+    if crs is not None:
+        result.setCrs(QgsCoordinateReferenceSystem(crs))
+    return result
+
+
+def swapped(shape, row):
+    shape.get().swapXy()
+    return shape
+
+
+def swapped_degrees(source):
+    """The city is near 4.6° east and 2.7° north, so these coordinates are valid."""
+    transform = QgsCoordinateTransform(source.crs(), QgsCoordinateReferenceSystem("EPSG:4326"), QgsProject.instance())
+
+    def change(shape, row):
+        shape.transform(transform)
+        return swapped(shape, row)
+
+    return remade(source, change, "EPSG:4326")
+
+
+def other_kind(shape, row):
+    middle = shape.centroid()
+    is_line, square = shape.type() == Qgis.GeometryType.Line, middle.buffer(5, 1)
+    return middle if is_line else QgsGeometry(square.constGet().boundary())
+
+
+def bow_tie(shape, row):
+    if row % 5 or shape.type() == Qgis.GeometryType.Point:
+        return shape
+    box = shape.boundingBox()
+    a, b, c, d = box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
+    line, polygon = f"LineString({a} {b},{a} {b})", f"Polygon(({a} {b},{c} {d},{c} {b},{a} {d},{a} {b}))"
+    return QgsGeometry.fromWkt(line if shape.type() == Qgis.GeometryType.Line else polygon)
+
+
+def multiple(shape, row):
+    shape.convertToMultiType()
+    return shape
+
+
+def moved(shape, row):
+    shape.transform(QTransform.fromTranslate(0, 3e6))
+    return shape
+
+
+# Unusable if the algorithm needs places from the layer.
+_RUINED = {
+    "no CRS": lambda source: remade(source, crs=""),
+    "metres as degrees": lambda source: remade(source, crs="EPSG:4326"),
+    "swapped metres": lambda source: remade(source, swapped),
+    "swapped degrees": swapped_degrees,
+    "far away": lambda source: remade(source, moved),
+    "only NULL geometry": lambda source: remade(source, lambda shape, row: None),
+    "no geometry": lambda source: layer(title=_NAME, **columns(read(source))),
+    "another kind": lambda source: remade(source, other_kind),
+}
+_USABLE = {
+    "some NULL geometry": lambda source: remade(source, lambda shape, row: shape if row % 7 else None),
+    "invalid geometry": lambda source: remade(source, bow_tie),
+    "polygons": lambda source: remade(source, lambda shape, row: shape if shape.length() else shape.buffer(1, 1)),
+    "one row": lambda source: remade(source, rows=[0]),
+}
+# A layer that is measured alone cannot show that it is in the wrong place.
+_MISPLACED = {"swapped metres", "swapped degrees", "far away"}
+_ALONE = {"evaluaterecommendation.POIS", "choosesurveysites.INPUT"}
+# A recommendation may be learned in one city and made in another; distances in a profile need no places.
+_MAY_DIFFER = {
+    *(f"{where}: {how}" for where in _ALONE for how in _MISPLACED),
+    *(f"recommendbusiness.{name}: {how}" for name in ("INPUT", "OUTLETS") for how in ("far away", "no geometry")),
+    "recommendbusiness.EXCLUDE: far away",
+    # These take any geometry.
+    "fooddeserts.HOMES: another kind",
+    "recommendbusiness.OUTLETS: another kind",
+}
+
+
+def cases(step, layers):
+    """Each layer parameter, with the layer and the other inputs."""
+    roads = read(layers["NETWORK"]).geometries()
+    ends = [(shape.vertexAt(0).x(), shape.vertexAt(0).y()) for shape in (roads[0], roads[40])]
+    layers = {**layers, "bridge": layer([ends] * 2, layers["NETWORK"].crs().authid(), id=[1, 2])}
+    usual = step.inputs(layers)
+    yield from ((name, usual[name], {}) for name in step.reads if name != "CLASSIFIER")
+    for reads, settings in _OPTIONAL.get(step.algorithm, []):
+        yield from ((name, layers[source], settings) for name, source in reads.items())
+
+
+def is_helpful(message, named=_NAME):
+    has_remedy = len(re.findall(r"[.:] [A-Za-z]", message)) > 0
+    return named in message and has_remedy and not re.search("unexpectedly|Traceback|Error:", message)
+
+
+@pytest.mark.parametrize("algorithm", _SINGLE)
+def test_spoilt_layers(algorithm, steps, layers):
+    step, faults = steps[algorithm], []
+    outputs = sorted(step.writes.keys() - {"CLASSIFIER"})
+    for name, source, settings in cases(step, layers):
+        described = village.definition(step)
+        several = described.parameterDefinition(name).type() == "multilayer"
+
+        def attempt(given, name=name, several=several, settings=settings):
+            inputs = {**dict.fromkeys(outputs, "TEMPORARY_OUTPUT"), **settings, name: [given] if several else given}
+            results, said = village.attempt(step, layers, **inputs)
+            return results and [columns(read(results[output])) for output in outputs], said
+
+        expected, said = attempt(remade(source))
+        assert expected, said
+        spoilt = {"empty": remade(source, rows=[]), "no fields": remade(source, fields=False)}
+        if source.isSpatial():
+            ways = {**_RUINED, **_USABLE, "multipart": lambda source: remade(source, multiple)}
+            # Where only cells are read, one kind of damage to the places stands for all.
+            reads_places = attempt(ways["no CRS"](source))[0] != expected
+            spoilt.update({how: spoil(source) for how, spoil in ways.items() if reads_places})
+        for how, given in spoilt.items():
+            found, said = attempt(given)
+            case = f"{algorithm}.{name}: {how}"
+            if found is None:
+                if not is_helpful(said, "" if how == "one row" else _NAME) or how in (
+                    "multipart",
+                    "some NULL geometry",
+                ):
+                    faults.append(f"{case}: {said}")
+            elif how in {*_RUINED, "multipart"} and found != expected and case not in _MAY_DIFFER:
+                faults.append(f"{case}: another result")
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("algorithm", _SINGLE)
+def test_a_missing_field_is_named_with_its_layer(algorithm, steps, layers):
+    step, faults = steps[algorithm], []
+    described, output = village.definition(step), next(iter(step.writes))
+    for field in described.parameterDefinitions():
+        if field.type() == "field" and field.parentLayerParameterName() in step.reads:
+            results, said = village.attempt(step, layers, **{field.name(): "no_such_field"})
+            if results:  # a field that this run has no use for
+                village.assert_same(results[output], layers[step.writes[output]], field.name())
+            elif not (is_helpful(said, "“no_such_field”") or "needs both" in said):
+                faults.append(f"{field.name()}: {said}")
+    assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("algorithm", _SINGLE)
+def test_a_file_of_the_wrong_kind_is_named(algorithm, steps, layers, tmp_path):
+    step, faults = steps[algorithm], []
+    for file in ("fotó 1.png", "fotó 1.gpkg", "fotó 1.csv", "fotó 1.fhc"):
+        (tmp_path / file).write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+        for name in step.reads:
+            results, said = village.attempt(step, layers, **{name: tmp_path / file})
+            if results or not is_helpful(said, "fotó 1"):
+                faults.append(f"{name} as {file}: {said}")
+    assert not faults, "\n".join(faults)
+
+
+def test_a_radius_in_kilometres_is_converted(steps, layers):
+    table = read(layers["classified"])
+    cells = {**columns(table), "radius_km": table.numbers("radius_m") / 1000}
+    retailers = layer([shape.asWkt() for shape in table.geometries()], table.crs.authid(), **cells)
+    results = village.attempt(steps["accessibility"], layers, RETAILERS=retailers, RADIUS_FIELD="radius_km")[0]
+    village.assert_same(results["OUTPUT"], layers["access"], "access")

@@ -1,0 +1,151 @@
+"""Names that look like markup, formulas, quotations or mathematics stay text wherever they go."""
+
+import csv
+import html.parser
+import zipfile
+from collections import Counter
+
+import pytest
+from qgis.core import (
+    QgsExpression,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsProject,
+    QgsRenderContext,
+)
+
+from foodhierarchy_plugin.core import values
+from tests.faults import village
+from tests.inputs.echo import columns, copy, read
+from tests.support import Log, layer, run
+
+HOSTILE = ["<script>", "=1+1", 'O\'Brien "x"', "$5 ^ $"]
+_FIELDS = dict(zip(["price", "rating", "comments", "images"], HOSTILE))
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(path.read_text())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def runs(city, tmp_path_factory):
+    """The workflow, with the commonest chains, the commonest types, four fields and the layer renamed."""
+    folder, table = tmp_path_factory.mktemp("hostile"), read(city["RETAILERS"])
+    cells = columns(table)
+    for field in ("name", "type"):
+        common = [name for name, _ in Counter(cells[field]).most_common() if name != "supermarket"]
+        renamed = dict(zip(common, HOSTILE if field == "name" else HOSTILE[::-1]))
+        cells[field] = [renamed.get(cell, cell) for cell in cells[field]]
+    cells = {_FIELDS.get(field, field): column for field, column in cells.items()}
+    shapes = [shape.asWkt() for shape in table.geometries()]
+    layers = {**city, "RETAILERS": layer(shapes, table.crs.authid(), " ".join(HOSTILE), **cells)}
+    more = {
+        "accessibility": {"CATEGORY_FIELD": "type", "WEIGHT_FIELD": _FIELDS["rating"]},
+        "fooddeserts": {"HEALTHY": "supermarket, <script>, =1+1"},
+        "comparescenario": {"CLOSE": f"{QgsExpression.quotedColumnRef(_FIELDS['comments'])} > 50"},
+        "siteprofiles": {"BUSINESSES": ", ".join(HOSTILE)},
+        "evaluaterecommendation": {"BUSINESSES": ", ".join(HOSTILE)},
+    }
+    opened = {}
+    for step in village.steps(layers):
+        if step.algorithm in village.MODELS:
+            continue
+        inputs = {**step.inputs(layers), **more.get(step.algorithm, {})}
+        if "FIELDS" in inputs:
+            inputs["FIELDS"] = [_FIELDS.get(field, field) for field in inputs["FIELDS"]]
+        opened[step.algorithm] = _opened(step, inputs, folder)
+        layers.update({name: opened[step.algorithm][parameter] for parameter, name in step.writes.items()})
+    return folder, opened
+
+
+def _opened(step, inputs, folder):
+    """A step's results, with its layers styled as they are in a project."""
+    context, project = QgsProcessingContext(), QgsProject.instance()
+
+    def place(name, suffix):
+        scratch = QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", project)
+        return str(folder / f"{step.algorithm} {name}.{suffix}") if suffix else scratch
+
+    results, succeeded = village.definition(step).run(
+        {**inputs, **village.all_outputs(step, place)}, context, Log(), catchExceptions=False
+    )
+    assert succeeded
+    for identifier, details in context.layersToLoadOnCompletion().items():
+        details.postProcessor().postProcessLayer(
+            QgsProcessingUtils.mapLayerFromString(identifier, context), context, Log()
+        )
+        results[details.outputName] = context.takeResultLayer(identifier)
+    return results
+
+
+def _layers(opened):
+    return {
+        f"{algorithm} {name}": result
+        for algorithm, results in opened.items()
+        for name, result in results.items()
+        if hasattr(result, "renderer")
+    }
+
+
+def test_reports_and_their_charts(runs):
+    pages = {path.name.split()[0]: Page(path) for path in runs[0].glob("*.html")}
+    assert len(pages) >= 10
+    assert [name for name, page in pages.items() if "script" in page.tags] == []
+    for name in ("classifyretailers", "explainlevels", "siteprofiles", "recommendbusiness", "evaluaterecommendation"):
+        assert [text for text in HOSTILE if text not in pages[name].text] == [], name
+
+
+def test_styles_draw_every_feature(runs):
+    labels = set()
+    for name, styled in _layers(runs[1]).items():
+        if renderer := styled.renderer():
+            context = QgsRenderContext()
+            renderer.startRender(context, styled.fields())
+            undrawn = 0
+            for feature in styled.getFeatures():
+                context.expressionContext().setFeature(feature)
+                undrawn += not renderer.willRenderFeature(feature, context)
+            renderer.stopRender(context)
+            assert not undrawn, name
+            labels |= {item.label() for item in renderer.legendSymbolItems()}
+    assert set(HOSTILE) <= labels
+
+
+def test_exported_tables_hold_no_formula(runs, tmp_path):
+    guarded = 0
+    for name, result in _layers(runs[1]).items():
+        few = layer(**columns(read(result).take(range(min(60, len(result)))))) if len(result) else None
+        if few is None:
+            continue
+        with open(copy(few, tmp_path / f"{name}.csv"), encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
+            cells = [cell for row in csv.reader(file) for cell in row]
+        assert [cell for cell in cells if cell[1:] and cell[0] in "=+-@" and not values.is_number(cell)] == [], name
+        guarded += cells.count("'=1+1")
+        with zipfile.ZipFile(copy(few, tmp_path / f"{name}.xlsx")) as book:
+            assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
+        for suffix in ("csv", "xlsx"):
+            village.assert_same(tmp_path / f"{name}.{suffix}", few, name)
+    assert guarded > 20
+
+
+def test_a_model_passes_such_fields_on(city, steps):
+    table = read(city["RETAILERS"])
+    cells = {_FIELDS.get(field, field): column for field, column in columns(table).items()}
+    retailers = layer([shape.asWkt() for shape in table.geometries()], table.crs.authid(), **cells)
+    results = run(
+        "surveytomap",
+        **steps["surveytomap"].inputs({**city, "RETAILERS": retailers}),
+        FIELDS=HOSTILE,
+        IMPORTANCE="TEMPORARY_OUTPUT",
+    )
+    assert set(HOSTILE) <= {cell for column in columns(read(results["IMPORTANCE"])).values() for cell in column}
