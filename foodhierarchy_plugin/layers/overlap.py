@@ -41,7 +41,8 @@ class Region:
         if not any(self._gap(table, known, sampled=True) == 0 for known in self._tables):
             gap = min(self._gap(table, known) for known in self._tables)
             apart = f"“{table.name}” and “{first.name}” do not overlap"
-            if gap > _NEAR_DEGREES and 0 in (self._gap(table, first, swapped=True), self._gap(first, table, swapped=True)):
+            swapped = (self._gap(*pair, swapped=True) for pair in [(table, first), (first, table)])
+            if gap > _NEAR_DEGREES and 0 in swapped:
                 raise InputError(
                     f"{apart}, but would with X and Y swapped. "
                     "Run “Swap X and Y coordinates” on the one that is in the wrong place on the map."

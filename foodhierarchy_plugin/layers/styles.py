@@ -167,12 +167,15 @@ def _ranges(
     value = _column(field) if sign > 0 else f"-{_column(field)}"
     whole, rules = not (sizes % 1).any(), []
     for low, high, colour in zip([0, *limits], limits, palette.spread(ramp, len(limits))):
-        if ((sizes > low) & (sizes <= high)).any():
+        # The last class is open, since a sum such as 2.3000000000000003 lies beyond its rounded limit.
+        is_last = high == limits[-1]
+        if ((sizes > low) & ((sizes <= high) | is_last)).any():
             first = low + 1 if whole else low
             if not low and ramp is palette.SEQUENTIAL:
                 first = sizes.min()
             ends = [words.number(end).replace("-", "−") for end in sorted([sign * first, sign * high])]
-            rules.append((f"{value} > {low} AND {value} <= {high}", " to ".join(dict.fromkeys(ends)), colour))
+            condition = f"{value} > {low}" if is_last else f"{value} > {low} AND {value} <= {high}"
+            rules.append((condition, " to ".join(dict.fromkeys(ends)), colour))
     return rules
 
 

@@ -3,12 +3,19 @@
 import re
 
 import pytest
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsGeometry, QgsProject
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsCoordinateTransform,
+    QgsGeometry,
+    QgsProcessingException,
+    QgsProject,
+)
 from qgis.PyQt.QtGui import QTransform
 
 from tests.faults import village
 from tests.inputs.echo import columns, read
-from tests.support import layer
+from tests.support import layer, run
 
 _NAME = "spoilt layer"
 _SINGLE = [name for name in village.NAMES if name not in village.MODELS]
@@ -195,3 +202,10 @@ def test_a_radius_in_kilometres_is_converted(steps, layers):
     retailers = layer([shape.asWkt() for shape in table.geometries()], table.crs.authid(), **cells)
     results = village.attempt(steps["accessibility"], layers, RETAILERS=retailers, RADIUS_FIELD="radius_km")[0]
     village.assert_same(results["OUTPUT"], layers["access"], "access")
+
+
+def test_an_extract_of_the_wrong_kind_is_named(tmp_path):
+    (tmp_path / "fotó 1.png").write_bytes(b"\x89PNG")
+    with pytest.raises(QgsProcessingException) as error:
+        run("importosm", INPUT=tmp_path / "fotó 1.png", NETWORK="TEMPORARY_OUTPUT")
+    assert is_helpful(str(error.value), "fotó 1")

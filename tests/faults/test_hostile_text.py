@@ -5,6 +5,7 @@ import html.parser
 import zipfile
 from collections import Counter
 
+import numpy as np
 import pytest
 from qgis.core import (
     QgsExpression,
@@ -16,6 +17,7 @@ from qgis.core import (
 )
 
 from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.layers import styles
 from tests.faults import village
 from tests.inputs.echo import columns, copy, read
 from tests.support import Log, layer, run
@@ -105,20 +107,29 @@ def test_reports_and_their_charts(runs):
         assert [text for text in HOSTILE if text not in pages[name].text] == [], name
 
 
+def undrawn(styled):
+    context, renderer, missed = QgsRenderContext(), styled.renderer(), []
+    renderer.startRender(context, styled.fields())
+    for feature in styled.getFeatures():
+        context.expressionContext().setFeature(feature)
+        if not renderer.willRenderFeature(feature, context):
+            missed.append(feature.attributes())
+    renderer.stopRender(context)
+    return missed
+
+
 def test_styles_draw_every_feature(runs):
-    labels = set()
-    for name, styled in _layers(runs[1]).items():
-        if renderer := styled.renderer():
-            context = QgsRenderContext()
-            renderer.startRender(context, styled.fields())
-            undrawn = 0
-            for feature in styled.getFeatures():
-                context.expressionContext().setFeature(feature)
-                undrawn += not renderer.willRenderFeature(feature, context)
-            renderer.stopRender(context)
-            assert not undrawn, name
-            labels |= {item.label() for item in renderer.legendSymbolItems()}
-    assert set(HOSTILE) <= labels
+    maps = {name: styled for name, styled in _layers(runs[1]).items() if styled.isSpatial()}
+    assert {name: missed for name, styled in maps.items() if (missed := undrawn(styled))} == {}
+    assert set(HOSTILE) <= {item.label() for styled in maps.values() for item in styled.renderer().legendSymbolItems()}
+
+
+@pytest.mark.parametrize("field", HOSTILE)
+def test_a_map_of_such_a_field_draws_even_its_largest_value(field):
+    sums = np.array([0.4, 0, 23 * 0.1, 1.2])
+    styled = layer([(0, 0)] * 4, **{field: sums})
+    styles.graduated(field, sums)(styled)
+    assert undrawn(styled) == []
 
 
 def test_exported_tables_hold_no_formula(runs, tmp_path):

@@ -12,7 +12,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from qgis.core import QgsProcessingContext, QgsProcessingOutputLayerDefinition, QgsProcessingUtils, QgsProject
+from qgis.core import (
+    QgsApplication,
+    QgsProcessingAlgRunnerTask,
+    QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingUtils,
+    QgsProject,
+)
+from qgis.PyQt.QtCore import QEventLoop
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.algorithms.framework.job import Job
@@ -94,14 +102,25 @@ def test_a_model_whose_last_step_fails_leaves_the_earlier_run(steps, layers, tmp
     assert results is None
     assert "has no field “nobody”" in said
     assert_untouched(tmp_path, outputs)
-    assert [entry.split("!!::!!")[1] for entry in opened(f"{tmp_path}.gpkg").dataProvider().subLayers()] == ["levels"]
-    assert opened(f"{tmp_path}.gpkg").fields().names() == ["fid", "kept"]
+    kept = opened(f"{tmp_path}.gpkg")
+    assert [entry.split("!!::!!")[1] for entry in kept.dataProvider().subLayers()] == ["levels"]
+    assert kept.fields().names() == ["fid", "kept"]
 
 
 def test_a_model_never_writes_over_a_later_steps_input(steps, layers, tmp_path):
     roads = copy(layers["NETWORK"], tmp_path / "roads.gpkg")
     assert "would overwrite the input" in village.attempt(steps["surveytomap"], layers, NETWORK=roads, LEVELS=roads)[1]
     assert len(opened(roads)) == len(layers["NETWORK"])
+
+
+def in_background(algorithm, parameters, context):
+    """As the dialog runs it."""
+    log, loop, results = Log(), QEventLoop(), {}
+    task = QgsProcessingAlgRunnerTask(algorithm, parameters, context, log)
+    task.executed.connect(lambda succeeded, found: (results.update(found), loop.quit()))
+    QgsApplication.taskManager().addTask(task)
+    loop.exec()
+    return results
 
 
 @pytest.mark.parametrize("algorithm", ["recommendbusiness", "poistorecommendation"])
@@ -111,7 +130,7 @@ def test_a_published_output_opens_with_its_style(algorithm, destination, steps, 
     name = next(iter(step.writes))
     outputs = dict.fromkeys(step.writes, "TEMPORARY_OUTPUT")
     outputs[name] = QgsProcessingOutputLayerDefinition(destination.format(tmp_path), QgsProject.instance())
-    results = village.definition(step).run({**step.inputs(layers), **outputs}, context, Log(), catchExceptions=False)[0]
+    results = in_background(village.definition(step), {**step.inputs(layers), **outputs}, context)
     assert list(context.layersToLoadOnCompletion()) == [results[name]]
     assert "unfinished" not in results[name]
     shown = QgsProcessingUtils.mapLayerFromString(results[name], context)
