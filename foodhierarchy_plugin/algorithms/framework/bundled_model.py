@@ -49,7 +49,7 @@ class BundledModel(QgsProcessingModelAlgorithm):
         return model
 
     def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
-        return failures.checked(self, parameters, super().checkParameterValues(parameters, context))
+        return failures.checked(super().checkParameterValues(parameters, context))
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None

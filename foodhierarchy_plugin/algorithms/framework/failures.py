@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 import traceback
-from pathlib import Path
-from typing import Any
 
-from qgis.core import QgsProcessingAlgorithm, QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from foodhierarchy_plugin.core.errors import InputError, shortage
 
@@ -56,20 +54,7 @@ def unreadable(message: str) -> str:
     return f"{without_passwords(message)}. {remedy}"
 
 
-def checked(
-    algorithm: QgsProcessingAlgorithm, parameters: dict[str, Any], verdict: tuple[bool, str]
-) -> tuple[bool, str]:
-    """QGIS's verdict on the parameters, with a remedy for a file of the wrong kind."""
+def checked(verdict: tuple[bool, str]) -> tuple[bool, str]:
+    """QGIS's verdict on the parameters, with the remedy for a layer that does not open."""
     accepted, message = verdict
-    if "Could not load source layer" in message:
-        return accepted, unreadable(message)
-    for definition in () if accepted else algorithm.parameterDefinitions():
-        path = parameters.get(definition.name())
-        if (
-            definition.type() == "file"
-            and isinstance(path, str)
-            and path
-            and not definition.checkValueIsAcceptable(path)
-        ):
-            return False, f"{definition.name()} cannot be “{Path(path).name}”. Choose from {definition.fileFilter()}."
-    return accepted, without_passwords(message)
+    return accepted, unreadable(message) if "Could not load source layer" in message else without_passwords(message)
