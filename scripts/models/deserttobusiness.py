@@ -25,6 +25,7 @@ def build() -> Model:
             name: Input(name, advanced=True)
             for name in ("HOMES_FIELD", "STUDY_AREA", "LESS_HEALTHY", "URBAN_FIELD", "LOW_INCOME_FIELD", "INCOME_FIELD")
         },
+        CELL_SIZE=Input("CELL_SIZE", advanced=True),
     )
     sites = model.step(
         "bestsites",
