@@ -99,7 +99,7 @@ def steps(city: Mapping[str, Any]) -> list[Step]:
         Step(
             "deserttobusiness",
             {**by_type, "CANDIDATES": "chosen", "POIS": "RETAILERS"},
-            {**healthy, "BUSINESSES": chains["BUSINESSES"], "POI_CATEGORY_FIELD": "type"},
+            {**healthy, "BUSINESSES": chains["BUSINESSES"], "POI_CATEGORY_FIELD": "type", "CELL_SIZE": 250},
             _kept("DESERTS", "RECOMMENDATIONS", "SUMMARY"),
         ),
     ]

@@ -165,6 +165,8 @@ class ClassifyRetailers(Algorithm):
             raise InputError("Tri-training needs three different classifiers. Choose each only once.")
         # A layer that opens in QGIS keeps its classifier, for the dock.
         with_file = job.given("CLASSIFIER") or bool(getattr(job.parameters.get("OUTPUT"), "destinationProject", None))
+        if with_file:
+            job.warm_up("core.classify.explain")
         job.stage("Reading the retailers", 15)
         retailers = job.table("INPUT")
         known = known_levels.read(job, retailers)

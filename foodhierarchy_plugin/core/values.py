@@ -64,7 +64,7 @@ def texts(values: Sequence[Any]) -> np.ndarray:
 
 def numbers(values: Sequence[Any], label: str, point_may_group: bool = False) -> np.ndarray:
     """Floats, with NaN for an empty cell. `label` names the column in errors."""
-    if not any(isinstance(value, str) for value in values):
+    if not any(issubclass(kind, str) for kind in set(map(type, values))):
         try:
             result = np.array(values, dtype=float)
         except (TypeError, ValueError):
@@ -86,7 +86,7 @@ def numbers(values: Sequence[Any], label: str, point_may_group: bool = False) ->
 
 def inferred(values: Sequence[Any], label: str, point_may_group: bool = False) -> np.ndarray:
     """Floats if the column holds numbers or yes/no (as 1 and 0), however stored; else text as objects."""
-    if all(value is None or isinstance(value, (int, float)) for value in values):
+    if all(issubclass(kind, (int, float, type(None))) for kind in set(map(type, values))):
         return numbers(values, label)
     cells = _cells(values)
     given = [cell for cell in cells if cell]

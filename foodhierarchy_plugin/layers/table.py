@@ -79,7 +79,7 @@ class Table:
         """A column as Python values, with None for NULL."""
         index = self.index(field)
         raw = [feature.attribute(index) for feature in self.features]
-        return [value if type(value) in _PLAIN_TYPES else plain(value) for value in raw]
+        return raw if set(map(type, raw)) <= _PLAIN_TYPES else list(map(plain, raw))
 
     def numbers(self, field: str) -> np.ndarray:
         return values.numbers(self.cells(field), self.label(field), self.point_may_group)
