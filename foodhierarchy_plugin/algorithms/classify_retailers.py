@@ -195,7 +195,7 @@ class ClassifyRetailers(Algorithm):
         if result["file"]:
             job.write_file("CLASSIFIER", result["file"])
         if job.given("REPORT"):
-            type_field = job.text("TYPE_FIELD") or ("type" if retailers.has("type") else "")
+            type_field = job.field("TYPE_FIELD", retailers, "type")
             job.report(
                 "classification",
                 levels=known.levels,

@@ -105,9 +105,7 @@ class RetailerAttributes(Algorithm):
             unplaced = np.isnan(xy[:, 0]).sum()
             job.warn(f"{unplaced:,} of “{retailers.name}” have no geometry, so their surroundings are NULL.")
         found = {"n_nearby": attributes.count_nearby(xy)}
-        type_field, name_field = (
-            job.text(f"{usual.upper()}_FIELD") or (usual if retailers.has(usual) else "") for usual in ("type", "name")
-        )
+        type_field, name_field = (job.field(f"{usual.upper()}_FIELD", retailers, usual) for usual in ("type", "name"))
         if type_field:
             found["n_similar"] = attributes.count_similar(xy, retailers.texts(type_field).tolist())
         if name_field:

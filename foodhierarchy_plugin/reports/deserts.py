@@ -21,6 +21,7 @@ def page(
     groups: dict[str, np.ndarray],
     thresholds: list[float],
     rule: str,
+    target: str,
     is_mrfei: bool,
     any_rural: bool,
     names: list[str],
@@ -34,7 +35,7 @@ def page(
         f"{words.counted(len(names), 'area')} they are at least {words.number(least)} people or {percent:g}%, which "
         "makes a food desert." + (f" The edge of the data may explain {doubtful:,} of these." if doubtful else ""),
         f"By {rule}, {words.people(numbers['FAR_PEOPLE'])} people live more than {distance} in a straight line from a "
-        f"supermarket, which gives low access in {words.counted(numbers['LOW_ACCESS_COUNT'], 'area')}"
+        f"{target}, which gives low access in {words.counted(numbers['LOW_ACCESS_COUNT'], 'area')}"
         + (f", {numbers['LILA_COUNT']:,} of them with low income." if "LILA_COUNT" in numbers else "."),
     ]
     if numbers.get("INCOME_PALMA") is not None:

@@ -50,6 +50,10 @@ def test_the_usda_rule_takes_straight_lines_of_1_or_10_miles(tmp_path):
     fields = {"urban": ["Urban", "yes", "rural", "0", "1", "1"], "poor": ["yes", "yes", "no", "no", None, None]}
     report = tmp_path / "report.html"
     files = {"REPORT": report, "OUTPUT": tmp_path / "deserts.gpkg"}
+    deserts(areas, [10] * 6, **files)
+    assert "USDA" not in report.read_text() and "from a retailer" in report.read_text()
+
+    files |= {"CATEGORY_FIELD": "type", "HEALTHY": "supermarket"}
     results = deserts(areas, [10] * 6, fields=fields, URBAN_FIELD="urban", LOW_INCOME_FIELD="poor", **files)
     assert field(results, "low_access") == [0, 1, 0, 1, 0, 1]
     assert field(results, "lila") == [0, 1, 0, 0, 0, None]

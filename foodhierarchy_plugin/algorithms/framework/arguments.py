@@ -76,6 +76,8 @@ class Arguments:
         typed = raw if isinstance(raw, list) else str(raw).split(",")
         flat = [cell for row in typed for cell in (row if isinstance(row, list) else [row])]
         cells = [None if QgsVariantUtils.isNull(cell) else str(cell).strip() or None for cell in flat]
+        if len(cells) == 1 and any(cells):
+            raise InputError(f"{name} is “{cells[0]}”, which is no row of values and no file that can be opened.")
         if any(cells) and len(cells) % len(headings):
             raise InputError(
                 f"{name} needs {len(headings)} values a row ({', '.join(headings)}), but has {len(cells)}."

@@ -120,13 +120,11 @@ def _lines_of(
 
 
 def _direction_field(job: Job, table: Table) -> str:
-    return job.text("DIRECTION_FIELD") or (
-        road_fields.DIRECTION_FIELD if table.has(road_fields.DIRECTION_FIELD) else ""
-    )
+    return job.field("DIRECTION_FIELD", table, road_fields.DIRECTION_FIELD)
 
 
 def _speed_field(job: Job, table: Table) -> str:
-    return job.text("SPEED_FIELD") or (road_fields.SPEED_FIELD if table.has(road_fields.SPEED_FIELD) else "")
+    return job.field("SPEED_FIELD", table, road_fields.SPEED_FIELD)
 
 
 def _speeds(job: Job, table: Table, field: str, default: float) -> np.ndarray:

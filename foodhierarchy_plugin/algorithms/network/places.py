@@ -51,7 +51,7 @@ def read_retailers(
     if missing == len(table):
         raise InputError(f"{table.label(field)} is empty. Classify the retailers or assign levels first.")
     if missing:
-        job.warn(f"{table.label(field)} is empty for {words.counted(missing, 'retailer')}, left out of every count.")
+        job.warn(f"{table.label(field)} is empty for {words.counted(missing, 'retailer')}, in nobody's reach.")
     return Retailers(table, network.plane.points(table), limits)
 
 

@@ -99,7 +99,9 @@ class DesertStudy:
         numbers = self._numbers(homes, columns, by_group)
         self._warn(numbers)
 
-        rule = "the USDA's rule" if self.thresholds.are_usda else "the straight-line rule"
+        # The USDA measures to supermarkets, so its name is not for a distance to any retailer at all.
+        to_supermarkets = job.given("SUPERMARKETS") or job.given("HEALTHY")
+        rule = "the USDA's rule" if self.thresholds.are_usda and to_supermarkets else "the straight-line rule"
         index = "mRFEI (CDC)" if job.given("LESS_HEALTHY") else "Healthy share of all retailers (%)"
         aliases = {"low_access": f"Low access, by {rule}", "lila": f"Low income and low access, by {rule}"}
         aliases = {**_ALIASES, **aliases, "mrfei": index, "access": "Mean healthy retailers in reach"}
@@ -115,6 +117,7 @@ class DesertStudy:
             groups=by_group,
             thresholds=list(self.thresholds),
             rule=rule,
+            target="supermarket" if to_supermarkets else "retailer",
             is_mrfei=job.given("LESS_HEALTHY"),
             any_rural=not self.urban.all(),
             names=looks.row_names(self.areas.table),
