@@ -50,7 +50,10 @@ def _simulated(city: dict[str, Any]) -> dict[str, Any]:
 
 
 def _real(bench: Bench, extract: Path) -> dict[str, Any]:
-    files = {name: bench.folder / f"{extract.name}-{name}.gpkg" for name in ("NETWORK", "RETAILERS", "LOCATIONS")}
+    files = {
+        name: bench.folder / f"{extract.name.partition('.')[0]}-{name}.gpkg"
+        for name in ("NETWORK", "RETAILERS", "LOCATIONS")
+    }
     imported = in_process.run("importosm", INPUT=extract, NETWORK=files["NETWORK"], RETAILERS="TEMPORARY_OUTPUT")
     retailers = imported["RETAILERS"]
     for field, formula in _SIMULATED.items():
