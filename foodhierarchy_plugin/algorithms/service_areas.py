@@ -72,6 +72,10 @@ class ServiceAreas(Algorithm):
         job.stage("Preparing the road graph", 40)
         network.open()
         job.stage("Drawing the service areas", 80)
+        map_ends = None
+        if job.given("OUTPUT_LINES"):
+            ends = job.call("core.network.service_areas.road_ends", graph=network.path)
+            map_ends = network.plane.points_to(table.crs, ends)
         areas: Areas = job.call(
             "core.network.service_areas.service_areas",
             graph=network.path,
@@ -80,7 +84,7 @@ class ServiceAreas(Algorithm):
             limits=retailers.limits,
             groups=groups if merge else None,
             margin=job.number("MARGIN"),
-            with_lines=job.given("OUTPUT_LINES"),
+            map_ends=map_ends,
         )
         places.check_on_road(job, network, table, areas["on_road"], "retailer")
         if not any(areas["polygons"]):
@@ -93,12 +97,11 @@ class ServiceAreas(Algorithm):
             field = "hier_level" if merge else job.text("LEVEL_FIELD")
             known = [int(level) for level in levels if not np.isnan(level)]
             style = styles.areas_by_level(field, known)
-        for name, kind, wkb in (
-            ("OUTPUT", Qgis.WkbType.MultiPolygon, areas["polygons"]),
-            ("OUTPUT_LINES", Qgis.WkbType.MultiLineString, areas["lines"]),
+        polygons = network.plane.geometries_to(table.crs, list(map(from_wkb, areas["polygons"])))
+        for name, kind, shapes in (
+            ("OUTPUT", Qgis.WkbType.MultiPolygon, polygons),
+            ("OUTPUT_LINES", Qgis.WkbType.MultiLineString, list(map(from_wkb, areas["lines"]))),
         ):
-            job.progress(1)
-            shapes = network.plane.geometries_to(table.crs, list(map(from_wkb, wkb)))
             rows = new_rows(shapes, kind, table.crs) if merge else reshaped(table, shapes, kind)
             job.write(name, Output(rows, columns, {field: _ALIASES[field] for field in columns}, style))
         return {}

@@ -128,17 +128,21 @@ def _plain_layer(layers: list[Lines], plane: Plane, progress: Progress) -> QgsVe
 
 
 def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> dict[str, np.ndarray]:
-    xy, edges = np.empty((graph.vertexCount(), 2)), np.empty((graph.edgeCount(), 2), dtype=np.int64)
-    lengths, minutes = np.empty(len(edges)), np.empty(len(edges))
+    xy, table = np.empty((graph.vertexCount(), 2)), np.empty((graph.edgeCount(), 4 if fastest else 3))
+    # One wrapper at a time: a list of them would set off the garbage collector again and again.
     for rows in threads.slices(len(xy), _CHUNK):
-        points = [graph.vertex(row).point() for row in range(rows.start, rows.stop)]
-        xy[rows, 0], xy[rows, 1] = [point.x() for point in points], [point.y() for point in points]
+        numbers: list[float] = []
+        for vertex in map(graph.vertex, range(rows.start, rows.stop)):
+            point = vertex.point()
+            numbers += point.x(), point.y()
+        xy[rows].flat = numbers
         progress(0.3 * rows.stop / len(xy))
-    for rows in threads.slices(len(edges), _CHUNK):
-        some = [graph.edge(row) for row in range(rows.start, rows.stop)]
-        edges[rows, 0], edges[rows, 1] = [edge.fromVertex() for edge in some], [edge.toVertex() for edge in some]
-        lengths[rows] = [edge.cost(0) for edge in some]
-        if fastest:
-            minutes[rows] = [edge.cost(1) for edge in some]
-        progress(0.3 + 0.7 * rows.stop / len(edges))
-    return {"xy": xy, "edges": edges, "lengths": lengths, "costs": minutes if fastest else lengths}
+    for rows in threads.slices(len(table), _CHUNK):
+        numbers = []
+        for edge in map(graph.edge, range(rows.start, rows.stop)):
+            numbers += edge.fromVertex(), edge.toVertex(), edge.cost(0)
+            if fastest:
+                numbers.append(edge.cost(1))
+        table[rows].flat = numbers
+        progress(0.3 + 0.7 * rows.stop / len(table))
+    return {"xy": xy, "edges": table[:, :2].astype(np.int64), "lengths": table[:, 2], "costs": table[:, -1]}

@@ -17,18 +17,22 @@ class Lines(NamedTuple):
     first: np.ndarray
     """Line i has the vertices first[i] to first[i + 1]."""
     metres: float
+    map_xy: np.ndarray | None
+    """The same vertices in the CRS of the output."""
 
 
 class Reach:
     """All links laid end to end on one tape, a metre apart, so that a stretch of road is an interval."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, map_ends: np.ndarray | None = None) -> None:
+        """`map_ends` are the ends of the segments in the CRS of the output, so that no line needs transforming."""
         self.graph = graph
         self._link_start = np.cumsum(graph.link_length + 1) - graph.link_length
         marks = (self._link_start[graph.segment_link, None] + graph.segment_span).ravel()
         order = np.argsort(marks)
         order = order[np.diff(marks[order], prepend=-1) > ties.SAME_SPOT_METRES]
         self._marks, self._points = marks[order], graph.index.ends.view(complex).ravel()[order]
+        self._map_points = None if map_ends is None else map_ends.view(complex).ravel()[order]
         self._first_end, self._ends = grouped(graph.link_nodes.ravel(), graph.node_count)
 
     def each(self, retailers: Ties, limits: np.ndarray) -> Iterator[tuple[int, Lines]]:
@@ -70,13 +74,20 @@ class Reach:
         at_stop = np.maximum(self._marks.searchsorted(stop - ties.SAME_SPOT_METRES), after_start)
         counts = at_stop - after_start + 2
         first = np.concatenate([[0], np.cumsum(counts)])
-        points = self._points[_runs(after_start - 1, counts)]
-        points[first[:-1]], points[first[1:] - 1] = self._between(after_start, start), self._between(at_stop, stop)
-        return Lines(points.view(float).reshape(-1, 2), first, float((stop - start).sum()))
+        vertices = _runs(after_start - 1, counts)
 
-    def _between(self, following: np.ndarray, mark: np.ndarray) -> np.ndarray:
+        def traced(points: np.ndarray) -> np.ndarray:
+            line = points[vertices]
+            line[first[:-1]] = self._between(points, after_start, start)
+            line[first[1:] - 1] = self._between(points, at_stop, stop)
+            return line.view(float).reshape(-1, 2)
+
+        map_xy = None if self._map_points is None else traced(self._map_points)
+        return Lines(traced(self._points), first, float((stop - start).sum()), map_xy)
+
+    def _between(self, points: np.ndarray, following: np.ndarray, mark: np.ndarray) -> np.ndarray:
         share = (mark - self._marks[following - 1]) / (self._marks[following] - self._marks[following - 1])
-        return self._points[following - 1] * (1 - share) + self._points[following] * share
+        return points[following - 1] * (1 - share) + points[following] * share
 
 
 def _runs(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Service areas as WKB on the plane, for each retailer or for each group of them."""
+"""Service areas as WKB, for each retailer or for each group of them."""
 
 from __future__ import annotations
 
@@ -25,9 +25,14 @@ _LINE, _POLYGON, _MULTI_LINE, _MULTI_POLYGON = 2, 3, 5, 6
 class Areas(TypedDict):
     on_road: np.ndarray
     polygons: list[bytes]
-    """Empty where no road is in reach."""
+    """On the plane. Empty where no road is in reach."""
     lines: list[bytes]
+    """In the CRS of `map_ends`, and only if those are given."""
     road_metres: np.ndarray
+
+
+def road_ends(graph: str) -> np.ndarray:
+    return store.held(graph).index.ends.reshape(-1, 2)
 
 
 def service_areas(
@@ -37,12 +42,12 @@ def service_areas(
     limits: np.ndarray,
     groups: np.ndarray | None,
     margin: float,
-    with_lines: bool,
+    map_ends: np.ndarray | None,
     progress: Progress = silent,
 ) -> Areas:
     """One area for each retailer, or for each of the `groups`, which are numbered from 0."""
     roads = store.held(graph)
-    retailers, reach, outliner = ties.tie(roads, xy, tolerance), Reach(roads), Outliner(roads)
+    retailers, reach, outliner = ties.tie(roads, xy, tolerance), Reach(roads, map_ends), Outliner(roads)
     usable = retailers.on_road & (limits > 0)
     count = len(xy) if groups is None else groups.max() + 1
     areas = Areas(on_road=retailers.on_road, polygons=[b""] * count, lines=[b""] * count, road_metres=np.zeros(count))
@@ -52,7 +57,7 @@ def service_areas(
         if len(lines.xy):
             radius = min(limit * roads.top_speed, np.ptp(lines.xy[:, 0]) + np.ptp(lines.xy[:, 1]))
             areas["polygons"][row] = _polygons_wkb(outliner.around(lines, max(margin, LEAST_MARGIN_SHARE * radius)))
-            areas["lines"][row] = _lines_wkb(lines) if with_lines else b""
+            areas["lines"][row] = b"" if lines.map_xy is None else _lines_wkb(lines.map_xy, lines.first)
             areas["road_metres"][row] = lines.metres
         sizes[thread] += len(areas["polygons"][row]) + len(areas["lines"][row])
         if sizes.sum() > MOST_VERTICES * _VERTEX_BYTES:
@@ -82,15 +87,19 @@ def _head(kind: int, count: int) -> bytes:
 
 
 def _counted_runs(xy: np.ndarray, first: np.ndarray, prefix: bytes) -> bytes:
-    data, bounds = xy.astype("<f8").tobytes(), first.tolist()
-    return b"".join(
-        prefix + struct.pack("<I", stop - start) + data[start * _VERTEX_BYTES : stop * _VERTEX_BYTES]
-        for start, stop in zip(bounds, bounds[1:])
-    )
+    """Each run of vertices after the prefix and its count."""
+    counts = np.diff(first).astype("<u4")
+    prefixes = np.tile(np.frombuffer(prefix, np.uint8), (len(counts), 1))
+    heads = np.hstack([prefixes, counts[:, None].view(np.uint8)])
+    sizes = np.column_stack([np.full(len(counts), heads.shape[1]), counts * _VERTEX_BYTES]).ravel()
+    is_head = np.repeat(np.tile([True, False], len(counts)), sizes)
+    data = np.empty(len(is_head), np.uint8)
+    data[is_head], data[~is_head] = heads.ravel(), xy.astype("<f8").view(np.uint8).ravel()
+    return data.tobytes()
 
 
-def _lines_wkb(lines: Lines) -> bytes:
-    return _head(_MULTI_LINE, len(lines.first) - 1) + _counted_runs(lines.xy, lines.first, struct.pack("<BI", 1, _LINE))
+def _lines_wkb(xy: np.ndarray, first: np.ndarray) -> bytes:
+    return _head(_MULTI_LINE, len(first) - 1) + _counted_runs(xy, first, struct.pack("<BI", 1, _LINE))
 
 
 def _polygons_wkb(polygons: list[Polygon]) -> bytes:
