@@ -28,9 +28,9 @@ zip:
 bench:
 	$(RUN) python -m scripts.bench $(ONLY)
 
-# The bundled models, in the oldest QGIS's format, and the reference.
+# The bundled models, in the oldest QGIS's format, and the reference. The seed keeps the XML's order.
 generated:
-	QGIS=3.40 $(RUN) python -m scripts.models
+	QT_HASH_SEED=0 QGIS=3.40 $(RUN) python -m scripts.models
 	$(RUN) python -m scripts.reference
 
 clean:

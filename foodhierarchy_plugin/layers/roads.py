@@ -135,7 +135,7 @@ def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> dict[str, np.
         for vertex in map(graph.vertex, range(rows.start, rows.stop)):
             point = vertex.point()
             numbers += point.x(), point.y()
-        xy[rows].flat = numbers
+        xy[rows] = np.reshape(numbers, (-1, 2))
         progress(0.3 * rows.stop / len(xy))
     for rows in threads.slices(len(table), _CHUNK):
         numbers = []
@@ -143,6 +143,6 @@ def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> dict[str, np.
             numbers += edge.fromVertex(), edge.toVertex(), edge.cost(0)
             if fastest:
                 numbers.append(edge.cost(1))
-        table[rows].flat = numbers
+        table[rows] = np.reshape(numbers, (-1, table.shape[1]))
         progress(0.3 + 0.7 * rows.stop / len(table))
     return {"xy": xy, "edges": table[:, :2].astype(np.int64), "lengths": table[:, 2], "costs": table[:, -1]}
