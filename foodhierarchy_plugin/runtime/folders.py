@@ -19,7 +19,7 @@ def cache_folder() -> Path:
 
 
 def kernel_folder() -> Path:
-    """numba fails without a folder that it can write to, so a read-only cache gives way to this session's own."""
+    """numba fails without a folder that it can write to, so a read-only cache gives way to a temporary one."""
     folder = cache_folder() / "kernels"
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -178,9 +178,12 @@ def test_two_runs_at_once_in_one_qgis(steps, layers, tmp_path):
     step = steps["accessibility"]
     files = {name: copy(layers[source], tmp_path / f"{source}.gpkg") for name, source in step.reads.items()}
 
+    contexts = []  # as in the window, a run's layers stay open after its thread is done
+
     def work(log):
         inputs = {**step.settings, **files, "OUTPUT": str(tmp_path / "access.gpkg")}
-        return village.definition(step).run(inputs, QgsProcessingContext(), log)[1]
+        contexts.append(context := QgsProcessingContext())
+        return village.definition(step).run(inputs, context, log)[1]
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(work, [Log(), Interrupting(1), Log()])) == [True, False, True]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from pathlib import Path
 
 from qgis.core import (
@@ -17,6 +18,9 @@ from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.algorithms.framework.claims import Claims, place_of_file, place_of_layer
 from foodhierarchy_plugin.algorithms.framework.destinations import DatabaseTable, Draft
 
+# QGIS's OGR provider can deadlock when two threads open one file at once. A run opens all its inputs here.
+_opening = threading.Lock()
+
 
 class Outbox:
     def __init__(self, arguments: Arguments) -> None:
@@ -24,7 +28,9 @@ class Outbox:
         self._claims = Claims()
         self._opened: list[Draft | DatabaseTable] = []
         for definition in arguments.algorithm.parameterDefinitions():
-            for layer in arguments.layers(definition.name()):
+            with _opening:
+                layers = arguments.layers(definition.name())
+            for layer in layers:
                 self._claims.protect(place_of_layer(layer), layer.name())
             if definition.type() == "file" and (path := arguments.text(definition.name())):
                 self._claims.protect(place_of_file(path), Path(path).name)
