@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.layers.classified import labelled_rows
 
 if TYPE_CHECKING:
     import numpy as np
@@ -130,5 +131,4 @@ def _confidence(job: Job, retailers: Table) -> np.ndarray:
 
     if not job.given("CONFIDENCE_FIELD"):
         return np.zeros(len(retailers))
-    known = retailers.inferred("labelled") == 1 if retailers.has("labelled") else False
-    return np.where(known, np.nan, retailers.numbers(job.text("CONFIDENCE_FIELD")))
+    return np.where(labelled_rows(retailers), np.nan, retailers.numbers(job.text("CONFIDENCE_FIELD")))

@@ -74,15 +74,14 @@ class ExplainLevels(Algorithm):
         import numpy as np
 
         from foodhierarchy_plugin.algorithms.classification import stored
-        from foodhierarchy_plugin.layers.classified import labelled_rows
+        from foodhierarchy_plugin.layers.classified import explained_rows
 
         path, header, retailers, columns = stored.read(job)
         if job.given("VALUES"):
             job.stage("Explaining each retailer", 75)
             job.write("VALUES", _values(job, path, header, retailers, columns))
         job.stage("Measuring the importance")
-        labelled = labelled_rows(retailers)
-        rows = labelled if labelled.all() else ~labelled
+        rows = explained_rows(retailers)
         importance: Importance = job.call(
             "core.classify.explain.importance",
             path=path,

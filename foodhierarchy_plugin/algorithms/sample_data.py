@@ -104,8 +104,9 @@ def _output(name: str, city: City) -> Output:
     import numpy as np
 
     from foodhierarchy_plugin.layers import shapes, styles
-    from foodhierarchy_plugin.layers.output import Output, new_rows, plain_table, whole
-    from foodhierarchy_plugin.layers.plane import point_geometries
+    from foodhierarchy_plugin.layers.output import Output, plain_table, whole
+    from foodhierarchy_plugin.layers.rows import new_rows
+    from foodhierarchy_plugin.layers.shapes import point_geometries
 
     def layer(geometries: list[Any], columns: dict[str, Any], style: Any = None) -> Output:
         rows = new_rows(geometries, geometries[0].wkbType(), QgsCoordinateReferenceSystem(_CRS))

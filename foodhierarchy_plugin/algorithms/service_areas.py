@@ -59,7 +59,8 @@ class ServiceAreas(Algorithm):
         from foodhierarchy_plugin.algorithms.network import places
         from foodhierarchy_plugin.algorithms.network.network import Network
         from foodhierarchy_plugin.layers import styles
-        from foodhierarchy_plugin.layers.output import Output, new_rows, reshaped, whole
+        from foodhierarchy_plugin.layers.output import Output, whole
+        from foodhierarchy_plugin.layers.rows import new_rows, reshaped
         from foodhierarchy_plugin.layers.shapes import from_wkb
         from foodhierarchy_plugin.reports import palette
 

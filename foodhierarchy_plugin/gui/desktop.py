@@ -13,10 +13,11 @@ from qgis.PyQt.QtGui import QIcon
 from qgis.PyQt.QtWidgets import QMenu, QPushButton, QToolButton
 
 from foodhierarchy_plugin import about
-from foodhierarchy_plugin.algorithms.framework.algorithm import Group, tr
+from foodhierarchy_plugin.algorithms.framework.algorithm import Group
 from foodhierarchy_plugin.algorithms.framework.bundled_model import BundledModel
 from foodhierarchy_plugin.gui import dialogs, dock
 from foodhierarchy_plugin.runtime import libraries
+from foodhierarchy_plugin.translation import tr
 
 
 class Desktop(QObject):
@@ -87,7 +88,7 @@ class Desktop(QObject):
         models = [algorithm for algorithm in algorithms if isinstance(algorithm, BundledModel)]
         self.menu.addSeparator()
         for group in Group:
-            members = [algorithm for algorithm in algorithms if algorithm.groupId() == group.name.lower()]
+            members = [algorithm for algorithm in algorithms if algorithm.groupId() == group.identifier]
             submenu = self.menu.addMenu(QIcon(group.icon_path), tr(group.value))
             for algorithm in members:
                 opener = functools.partial(dialogs.open_algorithm, algorithm.name())

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from qgis.gui import QgsDockWidget
 from qgis.PyQt.QtCore import QEvent, pyqtSignal
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.gui import widgets
 from foodhierarchy_plugin.runtime import libraries
+from foodhierarchy_plugin.translation import tr
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.gui.panel import Panel

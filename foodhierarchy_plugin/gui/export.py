@@ -8,11 +8,11 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QIODevice, QSaveFile
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.core import formulas
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.gui.views import View
+from foodhierarchy_plugin.translation import tr
 
 FORMATS = ("png", "svg", "csv")
 # 16 cm at 300 dots an inch, black on white, whatever the dock's size and theme.

@@ -9,7 +9,7 @@ from qgis.core import QgsMapLayer, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from foodhierarchy_plugin.core.classify import storage
-from foodhierarchy_plugin.layers import classified
+from foodhierarchy_plugin.layers import classifier_link
 
 
 class Following(QObject):
@@ -43,20 +43,20 @@ class Following(QObject):
     def follow(self, layer: QgsMapLayer | None) -> None:
         """Any other kind of layer leaves the dock as it is, so that it can be read beside the accessibility map."""
         if layer is not self.layer and self._is_offered(layer):
-            self._switch(layer, classified.classifier_of(layer) or (self._opened if self._fits(layer) else None))
+            self._switch(layer, classifier_link.classifier_of(layer) or (self._opened if self._fits(layer) else None))
 
     def open_file(self, path: Path) -> None:
         """For the layer in view if it has the fields, or else for another that has, or for none."""
         self._opened_fields = [attribute["name"] for attribute in storage.read_header(str(path))["attributes"]]
-        self._opened = classified.keep_classifier(path.read_bytes())
+        self._opened = classifier_link.keep_classifier(path.read_bytes())
         layer = next(filter(self._fits, [self._iface.activeLayer(), self.layer, *self.layers()]), None)
         self._switch(layer, self._opened)
-        if layer and classified.is_classified(layer) and not classified.classifier_of(layer):
-            classified.link_classifier(layer, path.read_bytes())
+        if layer and classifier_link.is_classified(layer) and not classifier_link.classifier_of(layer):
+            classifier_link.link_classifier(layer, path.read_bytes())
             self._project.setDirty()
 
     def _is_offered(self, layer: QgsMapLayer | None) -> bool:
-        return isinstance(layer, QgsVectorLayer) and (classified.is_classified(layer) or self._fits(layer))
+        return isinstance(layer, QgsVectorLayer) and (classifier_link.is_classified(layer) or self._fits(layer))
 
     def _fits(self, layer: Any) -> bool:
         return (
@@ -94,8 +94,8 @@ class Following(QObject):
             self.follow(next(filter(self._is_offered, layers), None))
 
     def _property_changed(self, key: str) -> None:
-        if key == classified.CLASSIFIER_PROPERTY and self._is_offered(self.sender()):
-            self._switch(self.sender(), classified.classifier_of(self.sender()))
+        if key == classifier_link.CLASSIFIER_PROPERTY and self._is_offered(self.sender()):
+            self._switch(self.sender(), classifier_link.classifier_of(self.sender()))
 
     def _before_removal(self, layer_id: str) -> None:
         if self.layer is not None and self.layer.id() == layer_id:

@@ -20,13 +20,13 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.core.classify import kinds, storage
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.gui import dialogs, export, shap_map, tabs, widgets
 from foodhierarchy_plugin.gui.background import Lane, Task
 from foodhierarchy_plugin.gui.following import Following
 from foodhierarchy_plugin.gui.subject import Subject
+from foodhierarchy_plugin.translation import tr
 
 _LAST_FOLDER = "foodhierarchy/last_folder"
 

@@ -10,12 +10,13 @@ from qgis.core import (
     QgsVectorLayer,
 )
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.core.classify.kinds import KINDS
 from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.gui.subject import Subject
 from foodhierarchy_plugin.layers import styles
-from foodhierarchy_plugin.layers.output import Output, Style, new_rows
+from foodhierarchy_plugin.layers.output import Output, Style
+from foodhierarchy_plugin.layers.rows import new_rows
+from foodhierarchy_plugin.translation import tr
 
 _MAP_OF = "foodhierarchy/shap_map_of"
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Callable
 import numpy as np
 from qgis.core import QgsFeatureRequest, QgsVectorLayer, QgsVectorLayerFeatureSource
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.core.classify import encoding, storage
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.layers import classified
 from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table
+from foodhierarchy_plugin.translation import tr
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.classify.explain import Explanation
@@ -98,13 +98,12 @@ class Subject:
                 ).format(table.name)
             )
         columns = classified.attribute_columns(table, self.header)
-        labelled = classified.labelled_rows(table)
         warnings = encoding.drift(self.header["attributes"], columns)
         del self._source  # it holds the layer's file open
         return Retailers(
             table,
             columns,
             {feature.id(): row for row, feature in enumerate(table.features)},
-            np.flatnonzero(labelled if labelled.all() else ~labelled),
+            np.flatnonzero(classified.explained_rows(table)),
             warnings,
         )

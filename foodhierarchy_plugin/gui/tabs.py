@@ -11,7 +11,6 @@ from qgis.core import QgsVectorLayer
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QComboBox, QGridLayout, QStackedWidget, QVBoxLayout, QWidget
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.core.classify import kinds
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.gui import views, widgets
@@ -19,6 +18,7 @@ from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.gui.chart_view import ChartView
 from foodhierarchy_plugin.gui.subject import Subject
 from foodhierarchy_plugin.reports import words
+from foodhierarchy_plugin.translation import tr
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.reports.picture import Picture, Spot

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
 from foodhierarchy_plugin.core import values
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.gui.subject import Subject
+from foodhierarchy_plugin.layers.classified import labelled_rows
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import words
+from foodhierarchy_plugin.translation import tr
 
 
 @dataclass
@@ -107,7 +108,7 @@ def why(subject: Subject, task: Task, feature_id: int, place: int | None) -> Vie
         note.format(numbers[place]),
         headline,
     )
-    if retailer.has("labelled") and retailer.inferred("labelled")[0] == 1:
+    if labelled_rows(retailer)[0]:
         given = tr("Its level was given. From its attributes alone it would be level {}.")
         view.note = f"{given.format(numbers[predicted])} {view.note}"
     elif own != predicted:

@@ -1,28 +1,25 @@
-"""A classified layer: its fields, the columns that its classifier reads, and its link to the classifier file."""
+"""A classified layer: its fields, and the columns that its classifier reads."""
 
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from qgis.core import QgsMapLayer, QgsVectorLayer
+from qgis.core import QgsVectorLayer
 
-from foodhierarchy_plugin.core.classify import kinds, labels, storage
+from foodhierarchy_plugin.core.classify import labels, storage
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.classifier_link import link_classifier
 from foodhierarchy_plugin.layers.output import Output
 from foodhierarchy_plugin.layers.table import Table
-from foodhierarchy_plugin.runtime import folders
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.classify.classifier import Prediction
 
-CLASSIFIER_PROPERTY = "foodhierarchy/classifier"
 LABEL_FIELD = "level_name"
 _RESULT = re.compile(rf"hier_level|radius_m|labelled|confidence|p_\d+|{LABEL_FIELD}", re.IGNORECASE)
 
@@ -43,6 +40,12 @@ def attribute_columns(table: Table, header: storage.Header) -> dict[str, np.ndar
 def labelled_rows(table: Table) -> np.ndarray:
     """Which retailers the classifier was trained on. None, in a layer that does not say."""
     return table.inferred("labelled") == 1 if table.has("labelled") else np.zeros(len(table), bool)
+
+
+def explained_rows(table: Table) -> np.ndarray:
+    """Which retailers the importance is taken from: those that were not labelled, if there are any."""
+    labelled = labelled_rows(table)
+    return labelled if labelled.all() else ~labelled
 
 
 def is_result(field: str, table: Table) -> bool:
@@ -79,35 +82,6 @@ def classified(
                 link_classifier(layer, file)
 
     return Output(table, columns, {name: aliases[name] for name in columns}, style)
-
-
-def keep_classifier(file: bytes) -> Path:
-    """A copy in the profile, since the user's file may be temporary, or be overwritten by the next run."""
-    copy = _copies() / (hashlib.sha256(file).hexdigest()[:24] + kinds.SUFFIX)
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    if not copy.is_file() or copy.stat().st_size != len(file):  # the dock may be reading it
-        copy.write_bytes(file)
-    return copy
-
-
-def link_classifier(layer: QgsMapLayer, file: bytes) -> None:
-    layer.setCustomProperty(CLASSIFIER_PROPERTY, keep_classifier(file).name)
-
-
-def is_classified(layer: QgsVectorLayer) -> bool:
-    """Whether it came from a classifier, even one that is not at hand."""
-    has_results = all(layer.fields().lookupField(name) >= 0 for name in ("hier_level", "labelled", "confidence"))
-    return has_results or bool(layer.customProperty(CLASSIFIER_PROPERTY))
-
-
-def classifier_of(layer: QgsMapLayer) -> Path | None:
-    """The file of the classifier that gave a layer its levels, if this profile has it."""
-    copy = _copies() / Path(str(layer.customProperty(CLASSIFIER_PROPERTY, ""))).name
-    return copy if copy.is_file() else None
-
-
-def _copies() -> Path:
-    return folders.profile_folder() / "classifiers"
 
 
 def _column(table: Table, name: str, kind: str) -> np.ndarray:

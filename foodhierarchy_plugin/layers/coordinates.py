@@ -18,8 +18,9 @@ from qgis.core import (
 
 from foodhierarchy_plugin.core import headings, values
 from foodhierarchy_plugin.core.errors import InputError, examples
-from foodhierarchy_plugin.layers.output import Output, of_one_type, reshaped
-from foodhierarchy_plugin.layers.plane import WGS84, degrees, shapes_in
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.projection import WGS84, points_in, shapes_in
+from foodhierarchy_plugin.layers.rows import of_one_type, reshaped
 from foodhierarchy_plugin.layers.table import Table
 
 _WITHOUT_GEOMETRY = (".csv", ".tsv", ".xlsx", ".ods")
@@ -59,7 +60,7 @@ def keeping_places(
     if suffix not in _WITHOUT_GEOMETRY or rows.wkb_type == Qgis.WkbType.NoGeometry or not rows.crs.isValid():
         return output
     if rows.geometry_type == Qgis.GeometryType.Point and not rows.has(_WKT):
-        places = degrees(rows, context).round(_DECIMALS)
+        places = points_in(rows, WGS84, context).round(_DECIMALS)
         if not any(_coordinate_columns(rows)):
             return replace(output, columns={**output.columns, "longitude": places[:, 0], "latitude": places[:, 1]})
         # The input's own columns may be out of date, or only half there.

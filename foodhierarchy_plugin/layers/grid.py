@@ -9,8 +9,8 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry, QgsRectan
 
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers import polygons
-from foodhierarchy_plugin.layers.output import new_rows
 from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.rows import new_rows
 from foodhierarchy_plugin.layers.shapes import polygon_geometries
 from foodhierarchy_plugin.layers.table import Table
 

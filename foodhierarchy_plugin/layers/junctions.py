@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsPointXY, QgsSpatialIndex
 
-from foodhierarchy_plugin.layers.output import new_rows
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.roads import Lines
+from foodhierarchy_plugin.layers.rows import new_rows
 
 # Places nearer than this are one, whatever reprojection did to them.
 _SAME_METRES = 0.01

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Callable
 
 import numpy as np
@@ -14,13 +14,10 @@ from qgis.core import (
     QgsFeature,
     QgsField,
     QgsFields,
-    QgsGeometry,
     QgsVectorLayer,
-    QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QMetaType
 
-from foodhierarchy_plugin.core import formulas
 from foodhierarchy_plugin.layers.table import Table
 
 SHAPEFILE_NAME_LENGTH = 10
@@ -77,54 +74,6 @@ class Output:
                     if value is not None and value == value:
                         feature.setAttribute(index, value)
             yield features
-
-
-class FormulaGuard:
-    """Keeps headings and text from running as formulas, in the formats where they could."""
-
-    def __init__(self, fields: QgsFields, suffix: str) -> None:
-        self.fields = QgsFields()
-        self._suffix = suffix
-        self._text_columns = []
-        for index, guarded in enumerate(map(QgsField, fields)):
-            guarded.setName(formulas.disarmed(guarded.name(), suffix))
-            if suffix in formulas.FORMATS and guarded.type() == QMetaType.Type.QString:
-                guarded.setLength(0)  # room for the apostrophe
-                self._text_columns.append(index)
-            self.fields.append(guarded)
-
-    def disarmed(self, features: list[QgsFeature]) -> list[QgsFeature]:
-        for index, feature in itertools.product(self._text_columns, features):
-            cell = feature.attribute(index)
-            if (safe := formulas.disarmed(cell, self._suffix)) is not cell:
-                feature.setAttribute(index, safe)
-        return features
-
-
-def new_rows(shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType, crs: QgsCoordinateReferenceSystem) -> Table:
-    """Rows with a geometry and no fields yet."""
-    features = [QgsFeature() for _ in shapes]
-    for feature, shape in zip(features, shapes):
-        feature.setGeometry(shape)
-    return Table("", QgsFields(), features, crs, wkb_type)
-
-
-def reshaped(table: Table, shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType) -> Table:
-    """The same rows with other geometries, in the same CRS."""
-    features = list(map(QgsFeature, table.features))
-    for feature, shape in zip(features, shapes):
-        feature.setGeometry(shape)
-    return replace(table, features=features, wkb_type=wkb_type)
-
-
-def of_one_type(table: Table) -> Table:
-    """If any shape has parts, all do. A GeoJSON file may mix the two, and a database column may not."""
-    shapes = table.geometries()
-    if not any(shape.isMultipart() for shape in shapes):
-        return table
-    for shape in shapes:
-        shape.convertToMultiType()
-    return reshaped(table, shapes, QgsWkbTypes.multiType(table.wkb_type))
 
 
 def plain_table(columns: Any, aliases: Mapping[str, str] | None = None) -> Output:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from qgis.core import (
-    QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsCoordinateTransformContext,
     QgsCsException,
@@ -12,9 +11,9 @@ from qgis.core import (
 )
 
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers.projection import WGS84
 from foodhierarchy_plugin.layers.table import Table
 
-WGS84 = QgsCoordinateReferenceSystem("EPSG:4326")
 _NEAR_DEGREES, _FAR_DEGREES = 0.1, 2
 _SAMPLE = 200
 

@@ -1,11 +1,14 @@
-"""Many lines or polygons at once, from arrays of coordinates."""
+"""Many points, lines or polygons at once, from arrays of coordinates."""
 
 from __future__ import annotations
 
 import struct
 
 import numpy as np
-from qgis.core import QgsGeometry
+from qgis.core import (
+    QgsGeometry,
+    QgsPoint,
+)
 
 _LITTLE_ENDIAN, _LINE, _POLYGON = 1, 2, 3
 _LINE_HEAD = struct.Struct("<BII")
@@ -54,3 +57,7 @@ def edges_of(shapes: list[QgsGeometry]) -> tuple[np.ndarray, np.ndarray]:
     line = np.repeat(np.arange(len(lines)), counts.astype(int))
     within = line[1:] == line[:-1]
     return np.hstack([vertices[:-1], vertices[1:]])[within], np.array(rows, dtype=int)[line[1:][within]]
+
+
+def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:
+    return [QgsGeometry(QgsPoint(x, y)) for x, y in xy.tolist()]

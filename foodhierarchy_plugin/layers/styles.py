@@ -34,7 +34,7 @@ def plain(colour: str, size: float | None = None) -> Style:
     return lambda layer: layer.setRenderer(QgsSingleSymbolRenderer(_symbol(layer, colour, size)))
 
 
-def levels(radii: Mapping[int, float], field: str = "hier_level") -> Style:
+def levels(radii: Mapping[int, float]) -> Style:
     """Retailers by level, with each radius in the legend and the upper levels larger and on top."""
 
     def apply(layer: QgsVectorLayer) -> None:
@@ -47,13 +47,13 @@ def levels(radii: Mapping[int, float], field: str = "hier_level") -> Style:
             )
             for rank, (level, radius) in enumerate(sorted(radii.items()))
         ]
-        renderer = _categorized(layer, field, classes, "No level")
+        renderer = _categorized(layer, "hier_level", classes, "No level")
         if layer.geometryType() == Qgis.GeometryType.Point:
             # A white rim parts them from each other, and from the dark end of an accessibility map.
             for symbol in renderer.symbols(QgsRenderContext())[: len(classes)]:
                 symbol.symbolLayer(0).setStrokeColor(QColor("white"))
                 symbol.symbolLayer(0).setStrokeWidth(0.15)
-        layer.setRenderer(_drawn_in_order(renderer, _column(field), rising=True))
+        layer.setRenderer(_drawn_in_order(renderer, _column("hier_level"), rising=True))
 
     return apply
 
@@ -70,14 +70,14 @@ def areas_by_level(field: str, known: Sequence[int]) -> Style:
     return apply
 
 
-def categories(field: str, names: Sequence[Any], null_label: str = "None", size: float = 2.4) -> Style:
+def categories(field: str, names: Sequence[Any], null_label: str = "None") -> Style:
     """Once the colours run out, markers take another shape."""
-    classes = [(name, str(name), palette.category_colour(rank), size) for rank, name in enumerate(names)]
+    classes = [(name, str(name), palette.category_colour(rank), 2.4) for rank, name in enumerate(names)]
 
     def apply(layer: QgsVectorLayer) -> None:
         renderer = _categorized(layer, field, classes, null_label)
         if layer.geometryType() == Qgis.GeometryType.Point:
-            for rank, (_, _, colour, _) in enumerate(classes):
+            for rank, (_, _, colour, size) in enumerate(classes):
                 symbol = _symbol(layer, colour, size)
                 symbol.symbolLayer(0).setShape(_SHAPES[rank // len(palette.CATEGORIES) % len(_SHAPES)])
                 renderer.updateCategorySymbol(rank, symbol)

@@ -15,7 +15,7 @@ from qgis.core import (
 )
 
 from foodhierarchy_plugin.core.classify import storage
-from foodhierarchy_plugin.layers.classified import classifier_of
+from foodhierarchy_plugin.layers.classifier_link import classifier_of
 from tests.classify.town import FIELDS, Town
 from tests.support import Log, column, layer, run
 

@@ -5,7 +5,7 @@ from qgis.core import QgsApplication, QgsFeatureRequest, QgsProcessingContext, Q
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core.ids import key
-from foodhierarchy_plugin.layers.plane import degrees
+from foodhierarchy_plugin.layers.projection import WGS84, points_in
 from scripts import workflow
 from tests.inputs.echo import read
 from tests.support import Log, column, layer, run
@@ -100,4 +100,5 @@ def assert_same(found, expected, label, places=True):
             )
     if places and expected.crs.isValid() and expected.features[0].hasGeometry():
         context = QgsProcessingContext().transformContext()
-        np.testing.assert_allclose(degrees(found, context), degrees(expected, context), 0, 1e-6, err_msg=label)
+        degrees = [points_in(table, WGS84, context) for table in (found, expected)]
+        np.testing.assert_allclose(*degrees, 0, 1e-6, err_msg=label)

@@ -12,18 +12,14 @@ from qgis.core import (
     QgsProcessingFeedback,
     QgsProcessingOutputDefinition,
 )
-from qgis.PyQt.QtCore import QCoreApplication
 from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.algorithms.framework import failures, suggestions
+from foodhierarchy_plugin.translation import tr
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.algorithms.framework.job import Job
-
-
-def tr(text: str) -> str:
-    return QCoreApplication.translate("FoodHierarchy", text)
 
 
 class Group(Enum):
@@ -37,8 +33,12 @@ class Group(Enum):
     RECOMMEND = "6. Recommend a business"
 
     @property
+    def identifier(self) -> str:
+        return self.name.lower()
+
+    @property
     def icon_path(self) -> str:
-        return str(about.RESOURCES / "icons" / f"{self.name.lower()}.svg")
+        return str(about.RESOURCES / "icons" / f"{self.identifier}.svg")
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -74,7 +74,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return tr(self.section.value)
 
     def groupId(self) -> str:
-        return self.section.name.lower()
+        return self.section.identifier
 
     def tags(self) -> list[str]:
         return ["food", *map(tr, self.keywords)]

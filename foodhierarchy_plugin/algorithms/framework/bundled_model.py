@@ -8,7 +8,8 @@ from typing import Any
 from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsProcessingModelAlgorithm
 
 from foodhierarchy_plugin.algorithms.framework import declare, failures, suggestions
-from foodhierarchy_plugin.algorithms.framework.algorithm import Group, tr
+from foodhierarchy_plugin.algorithms.framework.algorithm import Group
+from foodhierarchy_plugin.translation import tr
 
 
 class BundledModel(QgsProcessingModelAlgorithm):
@@ -35,7 +36,7 @@ class BundledModel(QgsProcessingModelAlgorithm):
         return tr(super().group())
 
     def groupId(self) -> str:
-        return Group(super().group()).name.lower()
+        return Group(super().group()).identifier
 
     def tags(self) -> list[str]:
         return ["food", tr("model"), tr("chain")]

@@ -22,7 +22,7 @@ from qgis.core import (
 )
 from qgis.core import QgsProcessingParameterDefinition as Parameter
 
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
+from foodhierarchy_plugin.translation import tr
 
 TABLE = Qgis.ProcessingSourceType.Vector
 SHAPES = Qgis.ProcessingSourceType.VectorAnyGeometry

@@ -15,7 +15,9 @@ from foodhierarchy_plugin.algorithms.framework.outbox import Outbox
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, part
 from foodhierarchy_plugin.layers.coordinates import keeping_places
-from foodhierarchy_plugin.layers.output import SHAPEFILE_NAME_LENGTH, FormulaGuard, Output, free_name, of_one_type
+from foodhierarchy_plugin.layers.formula_guard import FormulaGuard
+from foodhierarchy_plugin.layers.output import SHAPEFILE_NAME_LENGTH, Output, free_name
+from foodhierarchy_plugin.layers.rows import of_one_type
 
 
 class Delivery:

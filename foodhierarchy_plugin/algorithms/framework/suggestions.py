@@ -47,7 +47,7 @@ def mark(layer: QgsMapLayer, algorithm: str, output: str) -> None:
 
 
 def suggest(algorithm: QgsProcessingAlgorithm) -> None:
-    from foodhierarchy_plugin.layers.classified import classifier_of
+    from foodhierarchy_plugin.layers.classifier_link import classifier_of
 
     for parameter in algorithm.parameterDefinitions():
         name, value = parameter.name(), None

@@ -8,8 +8,9 @@ from qgis.core import Qgis, QgsGeometry
 from foodhierarchy_plugin.algorithms.network.network import Network
 from foodhierarchy_plugin.algorithms.network.places import Locations, Retailers
 from foodhierarchy_plugin.layers import styles
-from foodhierarchy_plugin.layers.output import Output, new_rows
-from foodhierarchy_plugin.layers.plane import point_geometries
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.rows import new_rows
+from foodhierarchy_plugin.layers.shapes import point_geometries
 
 _ALIASES = {"kind": "Location or retailer", "feature_id": "Feature id in its layer", "reason": "Reason"}
 

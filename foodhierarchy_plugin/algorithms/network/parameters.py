@@ -7,7 +7,7 @@ from typing import Any
 from qgis.core import QgsProcessingParameterEnum
 
 from foodhierarchy_plugin.algorithms.framework import declare
-from foodhierarchy_plugin.algorithms.framework.algorithm import tr
+from foodhierarchy_plugin.translation import tr
 
 WORKER_MODULES = ("core.network.warm_up",)
 

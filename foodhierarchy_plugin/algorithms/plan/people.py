@@ -14,8 +14,9 @@ from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.plan import samples
 from foodhierarchy_plugin.core.plan.samples import Samples
 from foodhierarchy_plugin.layers import polygons, shapes
-from foodhierarchy_plugin.layers.output import new_rows
-from foodhierarchy_plugin.layers.plane import Plane, point_geometries
+from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.rows import new_rows
+from foodhierarchy_plugin.layers.shapes import point_geometries
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import words
 

@@ -12,7 +12,8 @@ from foodhierarchy_plugin.algorithms.recommend.case import Case
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.recommend.fields import AUTO
 from foodhierarchy_plugin.layers import styles
-from foodhierarchy_plugin.layers.output import Output, new_rows
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.rows import new_rows
 from foodhierarchy_plugin.layers.table import MOST_FEATURES
 from foodhierarchy_plugin.reports.recommendation_findings import POOR_FIT, Tally
 

@@ -10,8 +10,9 @@ from qgis.core import Qgis, QgsGeometry
 from foodhierarchy_plugin.core.osm import roads
 from foodhierarchy_plugin.layers import road_fields
 from foodhierarchy_plugin.layers.osm.extract import Element, Extract
-from foodhierarchy_plugin.layers.output import Output, new_rows
-from foodhierarchy_plugin.layers.plane import WGS84
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.projection import WGS84
+from foodhierarchy_plugin.layers.rows import new_rows
 from foodhierarchy_plugin.layers.shapes import line_vertices
 
 

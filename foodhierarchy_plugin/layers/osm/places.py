@@ -12,9 +12,12 @@ from foodhierarchy_plugin.core.osm import places
 from foodhierarchy_plugin.core.osm.roads import Tags
 from foodhierarchy_plugin.core.progress import Progress
 from foodhierarchy_plugin.layers.osm.extract import Element, Extract
-from foodhierarchy_plugin.layers.output import Output, new_rows
-from foodhierarchy_plugin.layers.plane import WGS84, Plane, point_geometries
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.polygons import containing
+from foodhierarchy_plugin.layers.projection import WGS84
+from foodhierarchy_plugin.layers.rows import new_rows
+from foodhierarchy_plugin.layers.shapes import point_geometries
 from foodhierarchy_plugin.layers.table import Table
 
 Kind = Callable[[Tags], Optional[str]]

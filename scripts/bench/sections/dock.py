@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QTimer
 
 from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES
 from foodhierarchy_plugin.gui.desktop import Desktop
-from foodhierarchy_plugin.layers.classified import link_classifier
+from foodhierarchy_plugin.layers.classifier_link import link_classifier
 from foodhierarchy_plugin.runtime import worker
 from scripts import in_process
 from scripts.bench.harness import Bench, print_table
