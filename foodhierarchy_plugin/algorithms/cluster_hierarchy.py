@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.core.constants import DECAYS, RADIUS_PERCENTILE
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,13 +59,18 @@ class ClusterHierarchy(Algorithm):
                     ["checked", "fitted", "empirical"],
                 ),
                 declare.number(
-                    "PERCENTILE", "Percentile", "The percentage of trips that a radius covers.", 85, least=1, most=99.9
+                    "PERCENTILE",
+                    "Percentile",
+                    "The percentage of trips that a radius covers.",
+                    RADIUS_PERCENTILE,
+                    least=1,
+                    most=99.9,
                 ),
                 declare.choice(
                     "DECAY",
                     "Decay function",
                     "best takes, for each level, the function with the highest R².",
-                    ["best", "power", "exponential", "gaussian"],
+                    ["best", *DECAYS],
                 ),
                 declare.number(
                     "BIN_WIDTH", "Bin width (m)", "Of the histograms. Empty or 0: chosen for each level.", optional=True

@@ -8,6 +8,7 @@ from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.network import parameters
 from foodhierarchy_plugin.algorithms.plan import parameters as planning
+from foodhierarchy_plugin.core.plan.low_access import Thresholds
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.algorithms.framework.job import Job
@@ -32,6 +33,7 @@ class FoodDeserts(Algorithm):
         def of_areas(name: str, label: str, help: str, kind: Any = declare.ANY, multiple: bool = False) -> Any:
             return declare.field(name, label, help, "LOCATIONS", kind, optional=True, multiple=multiple)
 
+        usda = Thresholds()
         return [
             parameters.network(),
             *parameters.retailers(),
@@ -86,10 +88,10 @@ class FoodDeserts(Algorithm):
                     "groceries. By default, the healthy categories.",
                     optional=True,
                 ),
-                declare.number("MIN_PEOPLE", "Low access from this many people", "The USDA's is 500.", 500),
-                declare.number("MIN_PERCENT", "Or from this share (%)", "The USDA's is 33.", 33, most=100),
-                declare.number("URBAN_DISTANCE", "Urban distance (m)", "The USDA's is 1 mile, or half.", 1609.344),
-                declare.number("RURAL_DISTANCE", "Rural distance (m)", "The USDA's is 10 miles, or 20.", 16093.44),
+                declare.number("MIN_PEOPLE", "Low access from this many people", "The USDA's is 500.", usda.people),
+                declare.number("MIN_PERCENT", "Or from this share (%)", "The USDA's is 33.", usda.percent, most=100),
+                declare.number("URBAN_DISTANCE", "Urban distance (m)", "The USDA's is 1 mile, or half.", usda.urban_m),
+                declare.number("RURAL_DISTANCE", "Rural distance (m)", "The USDA's is 10 miles, or 20.", usda.rural_m),
                 planning.spacing(),
             ),
             *parameters.routing(),

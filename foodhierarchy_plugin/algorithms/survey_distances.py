@@ -8,7 +8,7 @@ from qgis.core import QgsProcessingParameterExpression
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
+from foodhierarchy_plugin.core.constants import SPEEDS_KMH
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.algorithms.framework.job import Job

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import cKDTree
 
-from foodhierarchy_plugin.core.names import fold
+from foodhierarchy_plugin.core.names import Names
 from foodhierarchy_plugin.core.threads import thread_count
 
 RETAILER_REACH_M = 500
@@ -30,7 +30,7 @@ def count_nearby(xy: np.ndarray) -> np.ndarray:
 
 def count_similar(xy: np.ndarray, types: Sequence[str | None]) -> np.ndarray:
     """NaN for a retailer without a type."""
-    codes = _name_codes(types)
+    codes = Names.of(types).codes
     # A third axis keeps the types out of each other's reach, so that one search serves them all.
     apart = np.column_stack([xy, codes * 2.0 * RETAILER_REACH_M])
     apart[codes < 0] = np.nan
@@ -43,12 +43,5 @@ def nearest(xy: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 def is_chain(names: Sequence[str | None]) -> np.ndarray:
-    codes = _name_codes(names)
+    codes = Names.of(names).codes
     return (codes >= 0) & (np.bincount(codes + 1)[codes + 1] >= SMALLEST_CHAIN)
-
-
-def _name_codes(names: Sequence[str | None]) -> np.ndarray:
-    """One number for all spellings of a name, and -1 for a blank."""
-    numbers = {"": -1}
-    code_of = {name: numbers.setdefault(fold(name), len(numbers) - 1) for name in dict.fromkeys(names)}
-    return np.array([code_of[name] for name in names], dtype=np.int64)

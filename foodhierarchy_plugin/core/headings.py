@@ -6,12 +6,13 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
+from foodhierarchy_plugin.core.constants import MILE_M
 from foodhierarchy_plugin.core.names import fold
 
 METRES = {
     **dict.fromkeys(["m", "metre", "metres", "meter", "meters", "米"], 1.0),
     **dict.fromkeys(["km", "kilometre", "kilometres", "kilometer", "kilometers", "公里", "千米"], 1000.0),
-    **dict.fromkeys(["mi", "mile", "miles"], 1609.344),
+    **dict.fromkeys(["mi", "mile", "miles"], MILE_M),
     **dict.fromkeys(["ft", "feet"], 0.3048),
 }
 MINUTES = {

@@ -27,14 +27,13 @@ from qgis.PyQt.QtCore import QMetaType, Qt
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core import threads
+from foodhierarchy_plugin.core.constants import METRES_A_MINUTE_AT_1_KMH, SPEEDS_KMH
 from foodhierarchy_plugin.core.progress import Progress, part
-from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.table import Table
 
 # Raise this whenever the same roads would give another cached graph.
 GRAPH_FORMAT = 1
-_METRES_PER_MINUTE_AT_1_KMH = 1000 / 60
 # Reprojection leaves noise on vertices that were meant to be the same.
 _LEAST_TOLERANCE = 1e-6
 _CHUNK = 20_000
@@ -90,7 +89,7 @@ def graph_arrays(layers: list[Lines], rules: Rules, plane: Plane, progress: Prog
     director = QgsVectorLayerDirector(source, 0 if has_directions else -1, *values, default)
     director.addStrategy(QgsNetworkDistanceStrategy())
     if rules.fastest:
-        director.addStrategy(QgsNetworkSpeedStrategy(1, 0, _METRES_PER_MINUTE_AT_1_KMH))
+        director.addStrategy(QgsNetworkSpeedStrategy(1, 0, METRES_A_MINUTE_AT_1_KMH))
     builder = QgsGraphBuilder(plane.crs, False, max(rules.tolerance, _LEAST_TOLERANCE), "EPSG:7030")
     building = QgsFeedback()
 
@@ -104,7 +103,7 @@ def graph_arrays(layers: list[Lines], rules: Rules, plane: Plane, progress: Prog
     director.makeGraph(builder, [], building)
     progress(0.8)
     arrays = _copied(builder.takeGraph(), rules.fastest, part(progress, 0.8, 1))
-    return {**arrays, "leg_pace": 1 / (SPEEDS_KMH["walk"] * _METRES_PER_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
+    return {**arrays, "leg_pace": 1 / (SPEEDS_KMH["walk"] * METRES_A_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
 
 
 def _plain_layer(layers: list[Lines], plane: Plane, progress: Progress) -> QgsVectorLayer:

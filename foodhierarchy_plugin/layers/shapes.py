@@ -10,6 +10,8 @@ from qgis.core import (
     QgsPoint,
 )
 
+from foodhierarchy_plugin.core import runs
+
 _LITTLE_ENDIAN, _LINE, _POLYGON = 1, 2, 3
 _LINE_HEAD = struct.Struct("<BII")
 
@@ -26,7 +28,7 @@ def line_geometries(vertices: np.ndarray, vertex_counts: np.ndarray) -> list[Qgs
 def line_vertices(lines: list[QgsGeometry]) -> tuple[np.ndarray, np.ndarray]:
     """The inverse of `line_geometries`, for flat lines of one part."""
     raw = [line.asWkb().data()[_LINE_HEAD.size :] for line in lines]
-    return np.frombuffer(b"".join(raw), "<f8").reshape(-1, 2), np.array([len(line) // 16 for line in raw])
+    return np.frombuffer(b"".join(raw), "<f8").reshape(-1, 2), np.array([len(line) // 16 for line in raw], int)
 
 
 def polygon_geometries(rings: np.ndarray) -> list[QgsGeometry]:
@@ -54,9 +56,8 @@ def edges_of(shapes: list[QgsGeometry]) -> tuple[np.ndarray, np.ndarray]:
             lines += parts
             rows += [row] * len(parts)
     vertices, counts = line_vertices(lines)
-    line = np.repeat(np.arange(len(lines)), counts.astype(int))
-    within = line[1:] == line[:-1]
-    return np.hstack([vertices[:-1], vertices[1:]])[within], np.array(rows, dtype=int)[line[1:][within]]
+    first, line = runs.steps(counts)
+    return np.hstack([vertices[first], vertices[first + 1]]), np.array(rows, dtype=int)[line]
 
 
 def point_geometries(xy: np.ndarray) -> list[QgsGeometry]:

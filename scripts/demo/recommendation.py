@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from foodhierarchy_plugin.core.recommend.businesses import Names
+from foodhierarchy_plugin.core.names import Names
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.reports import words
 from scripts.demo import picture

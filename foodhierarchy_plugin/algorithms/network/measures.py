@@ -9,6 +9,7 @@ import numpy as np
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network.places import Retailers
 from foodhierarchy_plugin.core import names
+from foodhierarchy_plugin.core.constants import DECAYS
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.network import decay
 from foodhierarchy_plugin.layers.output import free_name
@@ -53,7 +54,7 @@ def decay_terms(
     terms, unlisted = decay.from_limits(retailers.limits), counted.copy()
     for level, kind, beta, shortest in fits:
         unlisted &= levels != level
-        if (kind or "").casefold() in decay.KINDS and beta > 0 and (shortest > 0 or kind.casefold() != "power"):
+        if (kind or "").casefold() in DECAYS and beta > 0 and (shortest > 0 or kind.casefold() != "power"):
             terms[levels == level] = decay.fitted(kind.casefold(), beta, shortest)
         else:
             job.warn(

@@ -17,7 +17,7 @@ from foodhierarchy_plugin.reports import words
 from foodhierarchy_plugin.runtime import folders
 
 if TYPE_CHECKING:
-    from foodhierarchy_plugin.core.network.store import Outline
+    from foodhierarchy_plugin.core.network.store import Summary
 
 # A few crossings are bridges. This many, over most of the network, are missing junctions.
 _MANY_CROSSINGS = 4
@@ -34,7 +34,7 @@ class Network:
         self.rules = rules
         self.plane = plane
         self.table = layers[0].table
-        self._outline: Outline | None = None
+        self._summary: Summary | None = None
         self.point_tolerance = job.number("POINT_TOLERANCE")
         self.path = str(folders.cache_folder().resolve() / "graphs" / f"{roads.fingerprint(layers, rules, plane)}.npz")
 
@@ -59,31 +59,31 @@ class Network:
             job.warn(f"No road has a direction value that was given, so all take the default. The roads have {found}.")
         return cls(job, [lines], rules, job.plane(table))
 
-    def open(self) -> Outline:
+    def open(self) -> Summary:
         """Have the worker hold the graph under `path`. Slow unless it is cached, so check the other inputs first."""
         job = self.job
-        if self._outline:
-            return self._outline
-        outline = job.call("core.network.store.load", path=self.path) if Path(self.path).exists() else None
-        if outline is None:
+        if self._summary:
+            return self._summary
+        summary = job.call("core.network.store.load", path=self.path) if Path(self.path).exists() else None
+        if summary is None:
             job.info("Building the road graph. Later runs on the same roads take it from the cache.")
             job.warm_up("core.network.build")
             arrays = roads.graph_arrays(self.layers, self.rules, self.plane, job.progress)
             if not len(arrays["edges"]):
                 raise InputError(f"“{self.table.name}” has no line that can be travelled. Check its shapes and speeds.")
-            outline = job.call("core.network.store.create", path=self.path, **arrays)
-        self._diagnose(outline)
-        self._outline = outline
-        return outline
+            summary = job.call("core.network.store.create", path=self.path, **arrays)
+        self._diagnose(summary)
+        self._summary = summary
+        return summary
 
-    def _diagnose(self, outline: Outline) -> None:
-        largest, unjoined = outline["largest_piece_share"], outline["unjoined_piece_count"]
+    def _diagnose(self, summary: Summary) -> None:
+        largest, unjoined = summary["largest_piece_share"], summary["unjoined_piece_count"]
         finding = (
-            f"“{self.table.name}” falls into {outline['piece_count']:,} unconnected pieces, "
+            f"“{self.table.name}” falls into {summary['piece_count']:,} unconnected pieces, "
             f"and the largest holds {words.percent(largest)} of its length."
         )
         crossing = f"{finding} {unjoined:,} of them cross or touch another without a shared vertex."
-        if unjoined >= _MANY_CROSSINGS and largest < 0.5 < outline["unjoined_share"]:
+        if unjoined >= _MANY_CROSSINGS and largest < 0.5 < summary["unjoined_share"]:
             raise InputError(f"{crossing} {_JOIN_REMEDY}")
         if unjoined:
             self.job.warn(f"{crossing} Bridges and tunnels should. If these are junctions: {_JOIN_REMEDY}")

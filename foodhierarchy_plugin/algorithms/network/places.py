@@ -110,7 +110,7 @@ def read_locations(job: Job, network: Network) -> Locations:
             xy = grid.centres_in(area, size)
         else:
             xy = grid.centres_over(network.open()["corners"], size)
-            xy = xy[job.call("core.network.data_edge.among_roads", graph=network.path, centres=xy, size=size)]
+            xy = xy[job.call("core.network.open_space.among_roads", graph=network.path, centres=xy, size=size)]
         table = grid.cells(xy, size, plane, network.table.crs)
         table.name = "the generated grid"
         reported = np.ones(len(xy), dtype=bool)

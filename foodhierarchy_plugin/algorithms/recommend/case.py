@@ -10,7 +10,7 @@ from qgis.core import Qgis
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend import columns, inputs
 from foodhierarchy_plugin.core.errors import InputError
-from foodhierarchy_plugin.core.names import fold
+from foodhierarchy_plugin.core.names import Names, fold
 from foodhierarchy_plugin.core.recommend import businesses, fields
 from foodhierarchy_plugin.layers import polygons
 from foodhierarchy_plugin.layers.table import Table
@@ -25,7 +25,7 @@ class Case:
         self.method = job.choice("METHOD")
         self.sites, outlets = job.table("INPUT"), job.table("OUTLETS")
         field = job.text("BUSINESS_FIELD")
-        self.spellings = businesses.Names.of(outlets.cells(field))
+        self.spellings = Names.of(outlets.cells(field))
         if not self.spellings.labels:
             raise InputError(f"{outlets.label(field)} is empty. Choose the field that names each outlet's business.")
         businesses.check_count(len(self.spellings.labels), outlets.label(field))
@@ -35,9 +35,8 @@ class Case:
             job.warn(f"Left out {words.counted(len(outlets) - len(named), 'outlet')} with no business.")
         self.outlet_ids = _ids(outlets, job.text("OUTLET_ID_FIELD"))[named]
         self.site_ids = _ids(self.sites, job.text("ID_FIELD"))
-        self.business = np.array([self.names.index(name) for name in self.spellings.labels])[
-            self.spellings.codes[named]
-        ]
+        by_alphabet = np.array([self.names.index(name) for name in self.spellings.labels])
+        self.business = by_alphabet[self.spellings.codes[named]]
         outlets = outlets.take(named)
         _check_size(self.sites, outlets, len(self.names))
 

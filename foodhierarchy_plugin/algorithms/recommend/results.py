@@ -10,6 +10,7 @@ import numpy as np
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend.case import Case
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.recommend import businesses
 from foodhierarchy_plugin.core.recommend.fields import AUTO
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output
@@ -81,7 +82,7 @@ class Results:
         style = None
         if only := self._job.text("RANKING_BUSINESS").strip():
             spellings = self._case.spellings
-            name = spellings.labels[spellings.code_of(only, spellings.codes, "The layer of outlets")]
+            name = spellings.labels[businesses.code_of(spellings, only, spellings.codes, "The layer of outlets")]
             kept = pair[1] == self._case.names.index(name)
             pair, rank = (site[kept], pair[1][kept]), rank[kept]
             style = styles.graduated("fit", advice["fit"][pair])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
-from foodhierarchy_plugin.core.survey.decay import DECAYS
+from foodhierarchy_plugin.core.constants import DECAYS
 from foodhierarchy_plugin.core.survey.radius import Level
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output, plain_table, whole

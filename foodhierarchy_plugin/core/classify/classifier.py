@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -38,7 +39,8 @@ class Classifier:
 
 def load(path: str) -> Classifier:
     """The same object while the file's content stays the same, so that its explainers are made once."""
-    return _loaded(path, repr(storage.read(path)))
+    header, models = storage.read(path)
+    return _loaded(path, json.dumps(header), tuple(models))
 
 
 def apply(path: str, columns: encoding.Columns) -> Prediction:
@@ -47,8 +49,8 @@ def apply(path: str, columns: encoding.Columns) -> Prediction:
 
 
 @functools.lru_cache(maxsize=2)
-def _loaded(path: str, content: str) -> Classifier:
-    header, models = storage.read(path)
+def _loaded(path: str, header_json: str, models: tuple[bytes, ...]) -> Classifier:
+    header = json.loads(header_json)
     width, level_count = sum(encoding.widths(header["attributes"])), len(header["levels"])
     try:
         committee = [

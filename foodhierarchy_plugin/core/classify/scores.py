@@ -6,7 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
-_Z_95 = 1.959964
+from foodhierarchy_plugin.core.constants import Z_95
 
 
 class Scores(TypedDict):
@@ -31,7 +31,7 @@ def score(truth: np.ndarray, given: np.ndarray, level_count: int) -> Scores:
     with np.errstate(invalid="ignore", divide="ignore"):
         recall, precision = np.diag(confusion) / in_truth, np.diag(confusion) / in_given
         kappa = (accuracy - by_chance) / (1 - by_chance)
-    pull = _Z_95**2 / count
+    pull = Z_95**2 / count
     middle = (accuracy + pull / 2) / (1 + pull)
     half_width = np.sqrt(pull * accuracy * (1 - accuracy) + pull**2 / 4) / (1 + pull)
     return Scores(

@@ -147,10 +147,8 @@ def _examples(problem: Problem, split: Split, guesses: np.ndarray) -> Examples:
 def _balanced(problem: Problem, split: Split, guesses: np.ndarray) -> Examples:
     """Every level weighs the same, and its guesses together never outweigh its labels."""
     examples, labelled = _examples(problem, split, guesses), len(split.training)
-    known, guessed = (
-        problem.counts(split.training),
-        np.bincount(examples.level[labelled:], minlength=problem.level_count),
-    )
+    known = problem.counts(split.training)
+    guessed = np.bincount(examples.level[labelled:], minlength=problem.level_count)
     examples.weight[labelled:] = np.minimum(known / np.maximum(guessed, 1), 1)[examples.level[labelled:]]
     totals = np.bincount(examples.level, examples.weight)
     examples.weight *= (totals.mean() / totals)[examples.level]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from foodhierarchy_plugin.core import runs
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.network import pieces, segments
 from foodhierarchy_plugin.core.network.graph import Graph, grouped
@@ -18,7 +19,7 @@ def build(xy: np.ndarray, edges: np.ndarray, lengths: np.ndarray, costs: np.ndar
     origin, half_pace = ends.ravel(), pace.ravel()
     walked, starts = _walk_links(origin, half_pace, len(xy))
     lasts = np.append(starts[1:], len(walked)) - 1
-    link_of_step = np.repeat(np.arange(len(starts)), lasts - starts + 1)
+    link_of_step = runs.owners(lasts - starts + 1)
     span = _spans(lengths[walked // 2], starts, link_of_step)
 
     vertices, link_nodes = np.unique([origin[walked[starts]], origin[walked[lasts] ^ 1]], return_inverse=True)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from foodhierarchy_plugin.core.network import segments, store
+from foodhierarchy_plugin.core.network import segments
 from foodhierarchy_plugin.core.network.graph import Graph
 
 # Fewer retailers than this say nothing about where their layer was cut off.
@@ -15,8 +15,6 @@ FEWEST_RETAILERS = 20
 _DISC_SHARE_OF_EXTENT = 1 / 6
 _DISC_IN_SPACINGS = 2
 _PROBES_ACROSS = 64
-# A gap between roads is open water or wilderness if a disc of this radius nearly fits in it.
-_OPEN_SPACE_METRES = 1500
 
 
 def distances(graph: Graph, retailers_xy: np.ndarray, xy: np.ndarray, furthest: float) -> np.ndarray:
@@ -27,18 +25,6 @@ def distances(graph: Graph, retailers_xy: np.ndarray, xy: np.ndarray, furthest: 
             result, _to_outside(segments.index_of_points(retailers_xy), len(retailers_xy), xy, furthest)
         )
     return result
-
-
-def among_roads(graph: str, centres: np.ndarray, size: float) -> np.ndarray:
-    """Which cells have a road or lie between roads, so that the sea does not pass for a desert."""
-    index, radius = store.held(graph).index, max(_OPEN_SPACE_METRES, size)
-    found = segments.nearest(index, centres, radius)
-    kept = found.distance <= size / 2
-    unsure = np.flatnonzero(np.isfinite(found.distance) & ~kept)
-    touch = segments.point_on(index, found)[unsure]
-    discs = touch + (centres[unsure] - touch) * (radius / found.distance[unsure, None])
-    kept[unsure] = segments.nearest(index, discs, 0.8 * radius).segment >= 0
-    return kept
 
 
 def _to_outside(data: segments.SegmentIndex, count: int, xy: np.ndarray, furthest: float) -> np.ndarray:

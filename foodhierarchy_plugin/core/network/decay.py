@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-_SHARE_WITHIN_RADIUS = 0.85
-KINDS = ("power", "exponential", "gaussian")
+from foodhierarchy_plugin.core.constants import RADIUS_PERCENTILE
 
 
 def fitted(kind: str, beta: float, shortest_m: float) -> tuple[float, float, float, float]:
@@ -23,5 +22,5 @@ def fitted(kind: str, beta: float, shortest_m: float) -> tuple[float, float, flo
 def from_limits(limits: np.ndarray) -> np.ndarray:
     """Without a fit: the exponential curve whose 85th percentile is each limit."""
     terms = np.tile([0, 0, 0, np.inf], (len(limits), 1))
-    terms[:, 0] = -np.log(1 - _SHARE_WITHIN_RADIUS) / np.maximum(limits, 1e-3)
+    terms[:, 0] = -np.log(1 - RADIUS_PERCENTILE / 100) / np.maximum(limits, 1e-3)
     return terms

@@ -11,7 +11,7 @@ from numba import njit
 from scipy import ndimage
 
 from foodhierarchy_plugin.core.network.graph import Graph
-from foodhierarchy_plugin.core.network.reach import Lines
+from foodhierarchy_plugin.core.network.stretches import Lines
 
 # Two cells to a margin put every road safely inside the contour.
 _CELLS_PER_MARGIN = 2

@@ -43,9 +43,8 @@ def unjoined(index: segments.SegmentIndex, segment_piece: np.ndarray, piece_shar
             pairs = pairs[:, segment_piece[pairs[0]] != segment_piece[pairs[1]]]
             one, other = index.ends.view(complex)[pairs]
             (straddles, gap), (straddled, other_gap) = _seen_from(one, other), _seen_from(other, one)
-            found[segment_piece[pairs[:, straddles & straddled | (np.minimum(gap, other_gap) <= TOUCHING_METRES)]]] = (
-                True
-            )
+            meet = straddles & straddled | (np.minimum(gap, other_gap) <= TOUCHING_METRES)
+            found[segment_piece[pairs[:, meet]]] = True
     return np.flatnonzero(found)
 
 

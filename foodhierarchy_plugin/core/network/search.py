@@ -91,13 +91,8 @@ def spread(search: Search, destinations: Access, limits: np.ndarray, start: int,
         for side in range(2):
             node, cost = destinations.nodes[destination, side], destinations.costs[destination, side]
             if slot[node] < 0:
-                slot[node], node_in_slot[count], least[count], queued[count], later[count] = (
-                    count,
-                    node,
-                    np.inf,
-                    True,
-                    count,
-                )
+                slot[node], node_in_slot[count], least[count] = count, node, np.inf
+                queued[count], later[count] = True, count
                 for k in range(lanes):
                     costs[count, k] = blank[k]
                 count += 1

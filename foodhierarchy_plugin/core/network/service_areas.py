@@ -12,7 +12,7 @@ from foodhierarchy_plugin.core import threads
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.network import store, ties
 from foodhierarchy_plugin.core.network.outline import Outliner, Polygon
-from foodhierarchy_plugin.core.network.reach import Lines, Reach
+from foodhierarchy_plugin.core.network.stretches import Lines, Stretches
 from foodhierarchy_plugin.core.progress import Progress, silent
 
 MOST_VERTICES = 100_000_000
@@ -47,7 +47,7 @@ def service_areas(
 ) -> Areas:
     """One area for each retailer, or for each of the `groups`, which are numbered from 0."""
     roads = store.held(graph)
-    retailers, reach, outliner = ties.tie(roads, xy, tolerance), Reach(roads, map_ends), Outliner(roads)
+    retailers, stretches, outliner = ties.tie(roads, xy, tolerance), Stretches(roads, map_ends), Outliner(roads)
     usable = retailers.on_road & (limits > 0)
     count = len(xy) if groups is None else groups.max() + 1
     areas = Areas(on_road=retailers.on_road, polygons=[b""] * count, lines=[b""] * count, road_metres=np.zeros(count))
@@ -71,12 +71,12 @@ def service_areas(
     def work(thread: int) -> None:
         if groups is None:
             rows = np.flatnonzero(usable)[thread :: len(sizes)]
-            for row, lines in reach.each(retailers.take(rows), limits[rows]):
+            for row, lines in stretches.each(retailers.take(rows), limits[rows]):
                 keep(rows[row], lines, limits[rows[row]], thread)
             return
         for group in np.unique(groups[usable])[thread :: len(sizes)]:
             rows = np.flatnonzero(usable & (groups == group))
-            keep(group, reach.together(retailers.take(rows), limits[rows]), limits[rows].max(), thread)
+            keep(group, stretches.together(retailers.take(rows), limits[rows]), limits[rows].max(), thread)
 
     threads.in_threads(work, range(len(sizes)))
     return areas

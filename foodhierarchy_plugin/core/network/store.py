@@ -21,7 +21,7 @@ _MOST_HELD = 2
 _held: dict[str, Graph] = {}
 
 
-class Outline(TypedDict):
+class Summary(TypedDict):
     """What QGIS's side needs to know of a graph."""
 
     corners: np.ndarray
@@ -36,7 +36,7 @@ def held(path: str) -> Graph:
     return _held[path]
 
 
-def load(path: str) -> Outline | None:
+def load(path: str) -> Summary | None:
     """None if the file is missing or damaged."""
     with contextlib.suppress(OSError):
         os.utime(path)
@@ -51,7 +51,7 @@ def load(path: str) -> Outline | None:
         return None
 
 
-def create(path: str, **edges: Any) -> Outline:
+def create(path: str, **edges: Any) -> Summary:
     from foodhierarchy_plugin.core.network.build import build  # SciPy is not needed for a cached graph
 
     graph = build(**edges)
@@ -61,12 +61,12 @@ def create(path: str, **edges: Any) -> Outline:
     return _hold(path, graph)
 
 
-def _hold(path: str, graph: Graph) -> Outline:
+def _hold(path: str, graph: Graph) -> Summary:
     _held.pop(path, None)
     _held[path] = graph
     for old in list(_held)[:-_MOST_HELD]:
         del _held[old]
-    return Outline(**{name: getattr(graph, name) for name in Outline.__annotations__})  # type: ignore[typeddict-item]
+    return Summary(**{name: getattr(graph, name) for name in Summary.__annotations__})  # type: ignore[typeddict-item]
 
 
 def _save(path: Path, graph: Graph) -> None:

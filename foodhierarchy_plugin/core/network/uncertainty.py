@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from foodhierarchy_plugin.core.constants import Z_95
 from foodhierarchy_plugin.core.network.coverage import Coverage
 from foodhierarchy_plugin.core.network.ties import Ties
 from foodhierarchy_plugin.core.progress import Progress, part
-
-_NORMAL_95 = 1.959964
 
 
 def expected_and_interval(
@@ -30,5 +29,5 @@ def expected_and_interval(
             )
         )
     expected, variance = np.sum(moments, axis=0).T
-    margin = _NORMAL_95 * np.sqrt(variance.clip(min=0))
+    margin = Z_95 * np.sqrt(variance.clip(min=0))
     return {"expected": expected, "low": (expected - margin).clip(min=0), "high": expected + margin}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
+from foodhierarchy_plugin.core.constants import MILE_M, SPEEDS_KMH
 
 Tags = Mapping[str, str]
 
@@ -37,7 +37,6 @@ _OPEN = {"yes", "designated", "permissive", "destination", "customers", "officia
 _CLOSED = {"no", "private", "permit", "residents", "delivery", "agricultural", "forestry", "military", "emergency"}
 _CLOSED |= {"psv", "bus", "taxi"}
 _LIMIT = re.compile(r"(?:[A-Z]{2}:zone:?)?(\d+(?:\.\d+)?) *(mph|km/h|kmh|kph)?")
-_KM_PER_MILE = 1.609344
 
 
 def is_open(tags: Tags, *keys: str) -> bool | None:
@@ -85,6 +84,6 @@ def driving_speed(tags: Tags) -> float:
     """In km/h: the lowest of the limits that are mapped, or what is usual for the class of road."""
     mapped = tags.get("maxspeed") or f"{tags.get('maxspeed:forward', '')};{tags.get('maxspeed:backward', '')}"
     matches = (_LIMIT.fullmatch(limit.strip()) for limit in re.split("[;|]", mapped))
-    limits = [float(match[1]) * (_KM_PER_MILE if match[2] == "mph" else 1) for match in matches if match]
+    limits = [float(match[1]) * (MILE_M / 1000 if match[2] == "mph" else 1) for match in matches if match]
     usual = _SLOW_KMH if mapped == "walk" else _USUAL_KMH.get(tags["highway"], _SLOW_KMH)
     return round(min(filter(None, limits), default=float(usual)), 1)

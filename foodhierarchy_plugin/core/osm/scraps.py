@@ -5,6 +5,8 @@ from __future__ import annotations
 import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
+from foodhierarchy_plugin.core import runs
+
 _METRES_PER_DEGREE = 111_195
 
 
@@ -16,9 +18,8 @@ def joined_up(
     A piece is a part in which every point can be reached from every other. The largest always counts.
     """
     places, vertex = np.unique(degrees[:, 0] + 1j * degrees[:, 1], return_inverse=True)
-    line = np.repeat(np.arange(len(vertex_counts)), vertex_counts)
-    first = np.flatnonzero(line[:-1] == line[1:])
-    segments, line = np.column_stack([vertex[first], vertex[first + 1]]), line[first]
+    first, line = runs.steps(vertex_counts)
+    segments = np.column_stack([vertex[first], vertex[first + 1]])
     east, north = (degrees[first + 1] - degrees[first]).T
     lengths = np.hypot(east * np.cos(np.radians(degrees[first, 1])), north) * _METRES_PER_DEGREE
     arcs = np.vstack([segments[directions[line] >= 0], segments[directions[line] <= 0, ::-1]])

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-MILE = 1609.344
-HALF_MILE = MILE / 2
+from foodhierarchy_plugin.core.constants import MILE_M
+
+HALF_MILE = MILE_M / 2
 # The pairs of urban and rural miles that the USDA's Food Access Research Atlas maps.
 _USDA_MILES = ((1, 10), (0.5, 10), (1, 20))
 # Reprojection shifts a hundredth of a person, which must not decide a case of exactly 500.
@@ -15,14 +16,16 @@ _ROUNDING = 1e-4
 
 
 class Thresholds(NamedTuple):
+    """By default, the USDA's."""
+
     people: float = 500
     percent: float = 33
-    urban_m: float = MILE
-    rural_m: float = 10 * MILE
+    urban_m: float = MILE_M
+    rural_m: float = 10 * MILE_M
 
     @property
     def are_usda(self) -> bool:
-        near = np.isclose(np.array(_USDA_MILES) * MILE, (self.urban_m, self.rural_m), rtol=1e-3)
+        near = np.isclose(np.array(_USDA_MILES) * MILE_M, (self.urban_m, self.rural_m), rtol=1e-3)
         return self[:2] == Thresholds()[:2] and bool(near.all(axis=1).any())
 
     def met(self, without: np.ndarray, population: np.ndarray) -> np.ndarray:

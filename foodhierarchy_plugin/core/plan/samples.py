@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foodhierarchy_plugin.core import runs
 from foodhierarchy_plugin.core.errors import InputError
 
 MOST_SAMPLES = 5_000_000
@@ -49,15 +50,15 @@ def in_polygons(edges: np.ndarray, shape: np.ndarray, step: float) -> Samples:
 
 def along_lines(edges: np.ndarray, shape: np.ndarray, step: float) -> Samples:
     """The same for the segments of lines."""
-    runs = edges[:, 2:] - edges[:, :2]
-    lengths = np.hypot(*runs.T)
+    spans = edges[:, 2:] - edges[:, :2]
+    lengths = np.hypot(*spans.T)
     totals, reached = np.bincount(shape, lengths), lengths.cumsum()
     counts = np.maximum(np.ceil(totals / step - _MARGIN), totals > 0)
     line, place = _ranges(np.zeros(len(counts)), counts)
     size = totals[line] / counts[line]
     along = (totals.cumsum() - totals)[line] + (place + 0.5) * size
     edge = reached.searchsorted(along).clip(max=len(edges) - 1)
-    return Samples(edges[edge, 2:] - runs[edge] * ((reached[edge] - along) / lengths[edge])[:, None], line, size)
+    return Samples(edges[edge, 2:] - spans[edge] * ((reached[edge] - along) / lengths[edge])[:, None], line, size)
 
 
 def _ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,5 +69,4 @@ def _ranges(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarr
             f"Spreading the people takes more than {MOST_SAMPLES:,} points. "
             "Use a larger CELL_SIZE, or a smaller region."
         )
-    row = np.repeat(np.arange(len(counts)), counts)
-    return row, starts[row] + np.arange(len(row)) - (counts.cumsum() - counts)[row]
+    return runs.owners(counts), runs.counting_from(starts, counts)

@@ -4,77 +4,39 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from foodhierarchy_plugin.core.errors import InputError, examples
-from foodhierarchy_plugin.core.names import fold
-from foodhierarchy_plugin.core.values import text
+from foodhierarchy_plugin.core.names import Names, fold
 
 MOST_BUSINESSES = 200
 _HINTS_AMONG = 20_000
 _SHORTEST_STEM = 4
 
 
-@dataclass
-class Names:
-    """One code for all spellings of a name, and -1 for a blank."""
+def code_of(names: Names, business: str, among: np.ndarray, where: str) -> int:
+    """The code of a name that must occur in `among`."""
+    key = fold(business)
+    if key in names.keys and (among == names.keys.index(key)).any():
+        return names.keys.index(key)
+    known = {names.keys[code]: names.labels[code] for code in names.commonest(among, _HINTS_AMONG)}
+    longer = [other for other in known if key and key in other][:3]
+    close = [*difflib.get_close_matches(key, known, 3), *longer] or list(known)[:3]
+    hint = f" The nearest names are {examples(known[other] for other in close)}." if close else ""
+    raise InputError(f"{where} has no “{business}”.{hint} Correct the name, or add an alias.")
 
-    codes: np.ndarray
-    keys: list[str]
-    labels: list[str]
-    """The spelling to show: the commonest."""
 
-    @classmethod
-    def of(cls, cells: Sequence[object], aliases: Mapping[str, str] | None = None) -> Names:
-        spellings: dict[object, int] = {}
-        spelled = np.array([spellings.setdefault(cell, len(spellings)) for cell in cells], dtype=np.int64)
-        texts = [text(cell) or "" for cell in spellings]
-        renamed = aliases or {}
-        code_of, codes = {"": -1}, [0] * len(texts)
-        labels: list[str] = []
-        for spelling in np.argsort(-np.bincount(spelled), kind="stable").tolist():
-            label = texts[spelling]
-            key = fold(label)
-            if key in renamed:
-                label = renamed[key]
-                key = fold(label)
-            if key not in code_of:
-                code_of[key] = len(labels)
-                labels.append(label)
-            codes[spelling] = code_of[key]
-        return cls(np.array(codes, dtype=np.int64)[spelled], list(code_of)[1:], labels)
+def extends(names: Names, longer: int, code: int) -> bool:
+    """Whether one name begins with the other, as “Starbucks Coffee” does with “Starbucks”."""
+    return len(names.keys[code]) >= _SHORTEST_STEM and names.keys[longer].startswith(names.keys[code])
 
-    def commonest(self, codes: np.ndarray, most: int) -> list[int]:
-        """The codes that occur most often in `codes`. Ties go by the alphabet, so row order does not matter."""
-        found, counts = np.unique(codes[codes >= 0], return_counts=True)
-        if 0 < most < len(found):
-            contenders = counts >= np.partition(counts, -most)[-most]
-            found, counts = found[contenders], counts[contenders]
-        ranked = sorted(zip(counts.tolist(), found.tolist()), key=lambda pair: (-pair[0], self.keys[pair[1]]))
-        return [code for _, code in ranked[:most]]
 
-    def code_of(self, business: str, among: np.ndarray, where: str) -> int:
-        """The code of a name that must occur in `among`."""
-        key = fold(business)
-        if key in self.keys and (among == self.keys.index(key)).any():
-            return self.keys.index(key)
-        known = {self.keys[code]: self.labels[code] for code in self.commonest(among, _HINTS_AMONG)}
-        longer = [other for other in known if key and key in other][:3]
-        close = [*difflib.get_close_matches(key, known, 3), *longer] or list(known)[:3]
-        hint = f" The nearest names are {examples(known[other] for other in close)}." if close else ""
-        raise InputError(f"{where} has no “{business}”.{hint} Correct the name, or add an alias.")
-
-    def extends(self, longer: int, code: int) -> bool:
-        """Whether one name begins with the other, as “Starbucks Coffee” does with “Starbucks”."""
-        return len(self.keys[code]) >= _SHORTEST_STEM and self.keys[longer].startswith(self.keys[code])
-
-    def variants(self, codes: Sequence[int]) -> list[int]:
-        """Other names that extend these, commonest first."""
-        stems = tuple(self.keys[code] for code in codes if len(self.keys[code]) >= _SHORTEST_STEM)
-        return [other for other, key in enumerate(self.keys) if key.startswith(stems) and other not in codes]
+def variants(names: Names, codes: Sequence[int]) -> list[int]:
+    """Other names that extend these, commonest first."""
+    stems = tuple(names.keys[code] for code in codes if len(names.keys[code]) >= _SHORTEST_STEM)
+    return [other for other, key in enumerate(names.keys) if key.startswith(stems) and other not in codes]
 
 
 def parse_list(typed: str) -> list[str]:

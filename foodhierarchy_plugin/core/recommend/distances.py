@@ -15,6 +15,7 @@ Columns = Mapping[str, np.ndarray]
 BLOCK = 64
 _LANES = 4
 _GAP, _FLAG = 0, 1
+_PLAIN, _SQUARED, _UNEQUAL = 0, 1, 2
 
 
 class Space:
@@ -108,9 +109,6 @@ def distance_matrix(
 
     in_threads(lambda block: space.distances(rows[block], result[block]), slices(len(rows), 4 * BLOCK))
     return result
-
-
-_PLAIN, _SQUARED, _UNEQUAL = 0, 1, 2
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -8,6 +8,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from foodhierarchy_plugin.core.constants import Z_95
 from foodhierarchy_plugin.core.names import fold
 from foodhierarchy_plugin.core.recommend import spacing
 from foodhierarchy_plugin.core.recommend.recommender import Options, Recommender, Rows
@@ -96,4 +97,4 @@ def balanced_margin(confusion: np.ndarray) -> float:
     totals = confusion.sum(axis=1)
     # Agresti and Coull's two added hits and misses keep it honest for a few outlets.
     recall = (np.diag(confusion) + 2) / (totals + 4)
-    return float(1.96 * np.sqrt((recall * (1 - recall) / (totals + 4)).sum()) / len(totals))
+    return float(Z_95 * np.sqrt((recall * (1 - recall) / (totals + 4)).sum()) / len(totals))

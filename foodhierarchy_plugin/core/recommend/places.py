@@ -11,9 +11,8 @@ from scipy import sparse
 from scipy.spatial import cKDTree
 
 from foodhierarchy_plugin.core.errors import InputError
-from foodhierarchy_plugin.core.names import fold
+from foodhierarchy_plugin.core.names import Names, fold
 from foodhierarchy_plugin.core.recommend import businesses
-from foodhierarchy_plugin.core.recommend.businesses import Names
 
 _MOST_PAIRS = 20_000_000
 SAME_NAME_M = 50
@@ -71,7 +70,7 @@ class Places:
         """The established outlets of the businesses named, or of all in the user's own layer."""
         candidates = self.names.codes[self._first_candidate :]
         typed = [self._aliases.get(fold(name), name) for name in wanted]
-        codes = [self.names.code_of(name, candidates, self._where) for name in typed]
+        codes = [businesses.code_of(self.names, name, candidates, self._where) for name in typed]
         for code, name in zip(codes, typed):
             self.names.labels[code] = name
         codes = list(dict.fromkeys(codes)) or self.names.commonest(candidates, len(candidates))
@@ -83,9 +82,9 @@ class Places:
         if self._source["established"] is not None:
             usable &= self._source["established"]
         rows = np.flatnonzero(usable)
-        for lost in set(range(len(codes))) - set(business[rows].tolist()):
+        if lost := set(range(len(codes))) - set(business[rows].tolist()):
             raise InputError(
-                f"No outlet of “{self.names.labels[codes[lost]]}” has both a geometry and the least months open. "
+                f"No outlet of “{self.names.labels[codes[min(lost)]]}” has both a geometry and the least months open. "
                 "Lower that minimum, or leave the business out."
             )
         return Outlets(rows + self._first_candidate, rows, business[rows], codes)
@@ -151,7 +150,8 @@ class Places:
         found = self.names.codes[points]
         alike = (found == codes) & (codes >= 0)
         unsure = np.flatnonzero(~alike & (found >= 0) & (codes >= 0))
-        alike[unsure] = [self.names.extends(*pair) for pair in zip(found[unsure].tolist(), codes[unsure].tolist())]
+        pairs = zip(found[unsure].tolist(), codes[unsure].tolist())
+        alike[unsure] = [businesses.extends(self.names, *pair) for pair in pairs]
         return alike
 
     def _marks(self, count: int, rows: np.ndarray, points: np.ndarray) -> sparse.csr_matrix:

@@ -8,9 +8,9 @@ from typing import Any, TypedDict
 import numpy as np
 from scipy import sparse
 
+from foodhierarchy_plugin.core.names import Names
 from foodhierarchy_plugin.core.progress import Progress, part, silent
-from foodhierarchy_plugin.core.recommend import fields, spacing
-from foodhierarchy_plugin.core.recommend.businesses import Names
+from foodhierarchy_plugin.core.recommend import businesses, fields, spacing
 from foodhierarchy_plugin.core.recommend.counting import Strips
 from foodhierarchy_plugin.core.recommend.places import Outlets, Places, Source, positions
 
@@ -73,9 +73,8 @@ class Profiler:
         # These two are pooled over the businesses, so they favour no labelling of the outlets.
         self._common_names = places.names.commonest(self._names[near[~studied[near]]], _COMMON_NAMES)
         offered = places.categories.commonest(self._categories, _CATEGORIES_OFFERED)
-        counts = strips.count(places.xy[points], positions(self._categories, offered), len(offered), self._radii[1:2])[
-            0
-        ]
+        kinds = positions(self._categories, offered)
+        counts, _ = strips.count(places.xy[points], kinds, len(offered), self._radii[1:2])
         totals = counts.sum(axis=(0, 1))
         commonest = np.argsort(-totals, kind="stable")[: settings["category_count"]]
         self._common_categories = [offered[index] for index in commonest if totals[index]]
@@ -132,7 +131,7 @@ def build_profiles(
         tenants=np.empty(0, object),
         shared_addresses=0,
         unused=places.unused(outlets),
-        variants=[labels[code] for code in places.names.variants(outlets.codes)],
+        variants=[labels[code] for code in businesses.variants(places.names, outlets.codes)],
         lists=[
             [(labels[code], int((found == code).sum())) for code in codes]
             for codes, found in zip(profiler.lists, profiler.found)

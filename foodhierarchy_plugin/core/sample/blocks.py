@@ -6,6 +6,8 @@ from typing import Callable, NamedTuple
 
 import numpy as np
 
+from foodhierarchy_plugin.core import runs
+
 _CUTS = (3 / 8, 1 / 2, 1 / 2, 1 / 2, 5 / 8)
 _NARROWEST_BLOCK = 3
 _PROBES = np.stack(np.meshgrid(*[np.array([1, 3, 5]) / 6] * 2), axis=-1).reshape(-1, 2)
@@ -50,12 +52,7 @@ def split_at_junctions(streets: Streets, side: int) -> tuple[np.ndarray, np.ndar
         order = np.argsort(junctions @ key)
         own = np.flatnonzero(streets.starts[:, fixed] == streets.ends[:, fixed])
         first, last = (np.searchsorted(junctions[order] @ key, points[own] @ key) for points in streets)
-        steps = np.repeat(first, last - first) + positions_in_runs(last - first)
+        steps = runs.counting_from(first, last - first)
         links.append(np.column_stack([order[steps], order[steps + 1]]))
         owners.append(np.repeat(own, last - first))
     return junctions, np.vstack(links), np.concatenate(owners)
-
-
-def positions_in_runs(lengths: np.ndarray) -> np.ndarray:
-    """[2, 3] gives [0, 1, 0, 1, 2]."""
-    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)

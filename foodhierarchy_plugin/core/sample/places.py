@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
+from foodhierarchy_plugin.core import runs
 from foodhierarchy_plugin.core.sample.land import Land
 from foodhierarchy_plugin.core.sample.roads import Roads
 
@@ -35,14 +36,13 @@ class Roadside:
     """Draws spots beside the roads, most often on busy high streets."""
 
     def __init__(self, roads: Roads, land: Land, rng: np.random.Generator) -> None:
-        link = np.repeat(np.arange(len(roads["vertex_counts"])), roads["vertex_counts"])
-        first = np.flatnonzero(link[:-1] == link[1:])
+        first, link = runs.steps(roads["vertex_counts"])
         self._starts = roads["vertices"][first]
         self._spans = roads["vertices"][first + 1] - self._starts
         self._lengths = np.hypot(*self._spans.T)
         middles = self._starts + self._spans / 2
         high_street = rng.lognormal(0, 0.7, link[-1] + 1) * np.where(roads["highway"] == "residential", 1, 1.8)
-        self._weights = self._lengths * high_street[link[first]] * (land.bank(middles) != 0)
+        self._weights = self._lengths * high_street[link] * (land.bank(middles) != 0)
         self._activity = land.activity(middles)
         self._rng = rng
 

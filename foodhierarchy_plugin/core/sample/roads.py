@@ -7,6 +7,7 @@ from typing import TypedDict
 import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
+from foodhierarchy_plugin.core import runs
 from foodhierarchy_plugin.core.sample import blocks
 from foodhierarchy_plugin.core.sample.land import Land
 from foodhierarchy_plugin.core.sample.plans import Plan
@@ -121,8 +122,8 @@ def _without_traps(links: np.ndarray, direction: np.ndarray) -> np.ndarray:
 def _curves(ends: np.ndarray, sheet: _Sheet, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     span = ends[:, 1] - ends[:, 0]
     counts = np.clip(np.round(1.15 * np.log2(np.abs(span).sum(axis=1))) + 1, 3, 9).astype(int)
-    link = np.repeat(np.arange(len(ends)), counts)
-    along = (blocks.positions_in_runs(counts) / (counts[link] - 1))[:, None]
+    link = runs.owners(counts)
+    along = (runs.counting_from(0, counts) / (counts[link] - 1))[:, None]
     bow = 4 * along * (1 - along) * rng.uniform(-0.02, 0.02, (len(ends), 1))[link]
     lattice = ends[link, 0] + along * span[link] + bow * span[link, ::-1]
     return sheet.place(lattice).round(2), counts

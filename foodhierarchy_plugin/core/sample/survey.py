@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from foodhierarchy_plugin.core.constants import SPEEDS_KMH
 from foodhierarchy_plugin.core.sample.plans import SURVEYED, TRIPS_PER_RETAILER
-from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
 
 # The length in km of the trips for which each mode is most liked.
 _MODES = {"walk": 0.4, "bike": 2, "ebike": 3.5, "bus": 6, "metro": 14, "car": 18}

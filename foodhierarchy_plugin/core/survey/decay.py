@@ -6,9 +6,9 @@ from typing import TypedDict
 
 import numpy as np
 
+from foodhierarchy_plugin.core.constants import RADIUS_PERCENTILE
 from foodhierarchy_plugin.core.errors import InputError
 
-DECAYS = ("power", "exponential", "gaussian")
 _MOST_BINS = 20_000
 _LEAST_BINS = 3
 _BINS_IN_RADIUS = 6
@@ -39,7 +39,9 @@ def curve(decay: str, beta: float | np.ndarray, km: np.ndarray) -> np.ndarray:
 def histogram(metres: np.ndarray, width_m: float | None) -> Histogram:
     """The share of trips in each bin, from the first that has any. A bin includes its upper edge."""
     longest = metres.max()
-    width_m = width_m or _round_width(max(np.percentile(metres, 85) / _BINS_IN_RADIUS, 2 * longest / _MOST_BINS, 1))
+    width_m = width_m or _round_width(
+        max(np.percentile(metres, RADIUS_PERCENTILE) / _BINS_IN_RADIUS, 2 * longest / _MOST_BINS, 1)
+    )
     if longest / width_m > _MOST_BINS:
         raise InputError(f"A bin width of {width_m:g} m makes more than {_MOST_BINS:,} bins. Choose a wider one.")
     bins = np.maximum(np.ceil(metres / width_m - 1e-9) - 1, 0).astype(int)

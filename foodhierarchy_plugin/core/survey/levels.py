@@ -6,6 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from foodhierarchy_plugin.core.constants import RADIUS_PERCENTILE
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, silent
 from foodhierarchy_plugin.core.survey import mixture, radius, trips, twostep
@@ -34,7 +35,7 @@ def find_levels(
     method: str = "mixture",
     radius_method: str = "checked",
     level_count: int | None = None,
-    percentile: float = trips.PUBLISHED_PERCENTILE,
+    percentile: float = RADIUS_PERCENTILE,
     decay: str = "best",
     bin_width: float | None = None,
     least_trips: int = 5,
@@ -103,7 +104,7 @@ def _far_trips(retailer: np.ndarray, metres: np.ndarray, group: np.ndarray) -> n
     limits = np.full(group.max() + 1, np.inf)
     for label in range(len(limits)):
         ordered = np.sort(metres[group == label])
-        reach = np.percentile(ordered, trips.PUBLISHED_PERCENTILE, method="lower")
+        reach = np.percentile(ordered, RADIUS_PERCENTILE, method="lower")
         beyond = ordered[1:][(ordered[1:] > _FAR_RADII * reach) & (ordered[1:] > _FAR_GAP * ordered[:-1])]
         if len(beyond) and reach > 0:
             limits[label] = beyond[0]

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from foodhierarchy_plugin.core import headings, values
+from foodhierarchy_plugin.core.constants import METRES_A_MINUTE_AT_1_KMH, SPEEDS_KMH
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.names import fold
-from foodhierarchy_plugin.core.survey.speeds import SPEEDS_KMH
 
 _OTHER_NAMES = {
     "walk": ("walking", "foot", "onfoot", "步行"),
@@ -36,7 +36,7 @@ def speeds(rows: Sequence[Sequence[Any]]) -> dict[str, float]:
     typed = dict(zip(names, given.tolist()))
     modes = {**SPEEDS_KMH, **{_MODE_OF.get(name, name): speed for name, speed in typed.items()}, **typed}
     known = {**{name: modes[mode] for name, mode in _MODE_OF.items()}, **modes}
-    return {name: speed * 1000 / 60 for name, speed in known.items()}
+    return {name: speed * METRES_A_MINUTE_AT_1_KMH for name, speed in known.items()}
 
 
 def speeds_of_answers(modes: Sequence[str | None], speed_of: Mapping[str, float], label: str) -> list[float]:

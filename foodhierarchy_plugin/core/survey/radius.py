@@ -6,6 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from foodhierarchy_plugin.core.constants import DECAYS
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.survey import decay as decays
 
@@ -37,7 +38,7 @@ def measure(
 ) -> Level:
     retailer = np.unique(retailer, return_inverse=True)[1]
     bins = decays.histogram(metres, bin_width)
-    fits = {name: decays.fit(name, bins, percentile) for name in decays.DECAYS}
+    fits = {name: decays.fit(name, bins, percentile) for name in DECAYS}
     offered = [name for name, fit in fits.items() if decay in ("best", name) and np.isfinite(fit["r2"])]
     best = max(offered, key=lambda name: fits[name]["r2"], default=None)
     if method == "fitted" and not best:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from foodhierarchy_plugin.core import ids
-
-PUBLISHED_PERCENTILE = 85
+from foodhierarchy_plugin.core.constants import RADIUS_PERCENTILE
 
 
 class Answers(NamedTuple):
@@ -62,5 +61,5 @@ def statistics(retailer: np.ndarray, metres: np.ndarray) -> dict[str, np.ndarray
         "n_trips": counts,
         "mean_m": mean,
         "sd_m": np.sqrt(squares / np.where(counts > 1, counts - 1, np.nan)),
-        "p85_m": percentiles(retailer, metres, PUBLISHED_PERCENTILE),
+        "p85_m": percentiles(retailer, metres, RADIUS_PERCENTILE),
     }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foodhierarchy_plugin.core import runs
 from foodhierarchy_plugin.core.network import search, ties
 from foodhierarchy_plugin.core.network.graph import Graph, grouped, stable_order
 from foodhierarchy_plugin.core.network.ties import Access, Ties
@@ -21,7 +22,7 @@ class Lines(NamedTuple):
     """The same vertices in the CRS of the output."""
 
 
-class Reach:
+class Stretches:
     """All links laid end to end on one tape, a metre apart, so that a stretch of road is an interval."""
 
     def __init__(self, graph: Graph, map_ends: np.ndarray | None = None) -> None:
@@ -60,7 +61,7 @@ class Reach:
         left = limit - state.costs[: state.used[0], lane]
         nodes = state.node_in_slot[np.flatnonzero(left > 0)]
         counts = self._first_end[nodes + 1] - self._first_end[nodes]
-        ends = self._ends[_runs(self._first_end[nodes], counts)]
+        ends = self._ends[runs.counting_from(self._first_end[nodes], counts)]
         # A stretch grows both ways from each node reached, and from each retailer's own spot.
         link = np.concatenate([ends >> 1, destinations.link])
         spot = np.concatenate([(ends & 1) * graph.link_length[ends >> 1], destinations.offset])
@@ -74,7 +75,7 @@ class Reach:
         at_stop = np.maximum(self._marks.searchsorted(stop - ties.SAME_SPOT_METRES), after_start)
         counts = at_stop - after_start + 2
         first = np.concatenate([[0], np.cumsum(counts)])
-        vertices = _runs(after_start - 1, counts)
+        vertices = runs.counting_from(after_start - 1, counts)
 
         def traced(points: np.ndarray) -> np.ndarray:
             line = points[vertices]
@@ -88,11 +89,6 @@ class Reach:
     def _between(self, points: np.ndarray, following: np.ndarray, mark: np.ndarray) -> np.ndarray:
         share = (mark - self._marks[following - 1]) / (self._marks[following] - self._marks[following - 1])
         return points[following - 1] * (1 - share) + points[following] * share
-
-
-def _runs(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The ranges from each start, joined."""
-    return np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
 
 
 def _merged(start: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
