@@ -5,6 +5,7 @@ from qgis.core import QgsProcessingContext
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.layers.output import Output
+from tests.support import layer
 
 _tables = []
 
@@ -46,3 +47,10 @@ def _echo(source, output, project):
 
 def columns(table):
     return {name: table.cells(name) for name in table.field_names}
+
+
+def with_columns(source, **cells):
+    """A scratch copy in which these columns are added or replaced."""
+    table = read(source)
+    shapes = [shape.asWkt() for shape in table.geometries()] if source.isSpatial() else None
+    return layer(shapes, table.crs.authid(), source.name(), **{**columns(table), **cells})
