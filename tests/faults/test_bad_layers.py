@@ -14,7 +14,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QTransform
 
 from tests.faults import village
-from tests.inputs.echo import columns, read
+from tests.inputs.echo import columns, read, with_columns
 from tests.support import layer, run
 
 _NAME = "spoilt layer"
@@ -22,7 +22,7 @@ _SINGLE = [name for name in village.NAMES if name not in village.MODELS]
 # The inputs that the workflow leaves out, and the settings that go with them.
 _OPTIONAL = {
     "choosesurveysites": [({"AREAS": "HOUSING"}, {})],
-    "accessibility": [({"STUDY_AREA": "HOUSING"}, {}), ({"LEVEL_TABLE": "levels"}, {})],
+    "accessibility": [({"STUDY_AREA": "HOUSING"}, {}), ({"LEVEL_TABLE": "levels"}, {"MEASURE": "gravity"})],
     "fooddeserts": [({"HOMES": "BUILDINGS"}, {})],
     "comparescenario": [({"OPEN": "assigned"}, {}), ({"ADD_ROADS": "bridge"}, {})],
     "siteprofiles": [
@@ -105,6 +105,12 @@ _USABLE = {
     "polygons": lambda source: remade(source, lambda shape, row: shape if shape.length() else shape.buffer(1, 1)),
     "one row": lambda source: remade(source, rows=[0]),
 }
+_NEVER_REFUSED = {"multipart", "some NULL geometry"}
+# Having none of these is an answer.
+_MAY_BE_EMPTY = {
+    *(f"retailerattributes.{name}" for name in ("PARKING", "METRO", "BUS", "CENTRES", "BUILDINGS", "HOUSING")),
+    "recommendbusiness.EXCLUDE",
+}
 # A layer that is measured alone cannot show that it is in the wrong place.
 _MISPLACED = {"swapped metres", "swapped degrees", "far away"}
 _ALONE = {"evaluaterecommendation.POIS", "choosesurveysites.INPUT"}
@@ -160,11 +166,10 @@ def test_spoilt_layers(algorithm, steps, layers):
             found, said = attempt(given)
             case = f"{algorithm}.{name}: {how}"
             if found is None:
-                if not is_helpful(said, "" if how == "one row" else _NAME) or how in (
-                    "multipart",
-                    "some NULL geometry",
-                ):
+                if how in _NEVER_REFUSED or not is_helpful(said, "" if how == "one row" else _NAME):
                     faults.append(f"{case}: {said}")
+            elif how == "empty" and f"{algorithm}.{name}" not in _MAY_BE_EMPTY:
+                faults.append(f"{case}: not refused")
             elif how in {*_RUINED, "multipart"} and found != expected and case not in _MAY_DIFFER:
                 faults.append(f"{case}: another result")
     assert not faults, "\n".join(faults)
@@ -197,11 +202,16 @@ def test_a_file_of_the_wrong_kind_is_named(algorithm, steps, layers, tmp_path):
 
 
 def test_a_radius_in_kilometres_is_converted(steps, layers):
-    table = read(layers["classified"])
-    cells = {**columns(table), "radius_km": table.numbers("radius_m") / 1000}
-    retailers = layer([shape.asWkt() for shape in table.geometries()], table.crs.authid(), **cells)
+    retailers = with_columns(layers["classified"], radius_km=read(layers["classified"]).numbers("radius_m") / 1000)
     results = village.attempt(steps["accessibility"], layers, RETAILERS=retailers, RADIUS_FIELD="radius_km")[0]
     village.assert_same(results["OUTPUT"], layers["access"], "access")
+
+
+def test_a_table_of_x_and_y_is_told_how_to_become_points(steps, layers):
+    table = layer(title=_NAME, x=[680_000, 680_100], y=[300_000, 300_100], radius_m=[500, 500])
+    said = village.attempt(steps["accessibility"], layers, RETAILERS=table)[1]
+    assert is_helpful(said)
+    assert "“longitude” and “latitude”" in said
 
 
 def test_an_extract_of_the_wrong_kind_is_named(tmp_path):

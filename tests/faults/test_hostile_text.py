@@ -29,20 +29,25 @@ _FIELDS = dict(zip(["price", "rating", "comments", "images"], HOSTILE))
 class Page(html.parser.HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.text = set(), ""
+        self.tags, self.text, self.in_charts, self._chart_is_open = set(), "", "", False
         self.feed(path.read_text())
 
     def handle_starttag(self, tag, attributes):
         self.tags.add(tag)
+        self._chart_is_open |= tag == "svg"
+
+    def handle_endtag(self, tag):
+        self._chart_is_open &= tag != "svg"
 
     def handle_data(self, data):
         self.text += data
+        self.in_charts += data * self._chart_is_open
 
 
 @pytest.fixture(scope="module")
-def runs(city, tmp_path_factory):
-    """The workflow, with the commonest chains, the commonest types, four fields and the layer renamed."""
-    folder, table = tmp_path_factory.mktemp("hostile"), read(city["RETAILERS"])
+def retailers(city):
+    """With the commonest chains, the commonest types, four fields and the layer renamed."""
+    table = read(city["RETAILERS"])
     cells = columns(table)
     for field in ("name", "type"):
         common = [name for name, _ in Counter(cells[field]).most_common() if name != "supermarket"]
@@ -50,7 +55,13 @@ def runs(city, tmp_path_factory):
         cells[field] = [renamed.get(cell, cell) for cell in cells[field]]
     cells = {_FIELDS.get(field, field): column for field, column in cells.items()}
     shapes = [shape.asWkt() for shape in table.geometries()]
-    layers = {**city, "RETAILERS": layer(shapes, table.crs.authid(), " ".join(HOSTILE), **cells)}
+    return layer(shapes, table.crs.authid(), " ".join(HOSTILE), **cells)
+
+
+@pytest.fixture(scope="module")
+def runs(city, retailers, tmp_path_factory):
+    """The folder of the workflow's reports, and each step's results."""
+    folder, layers = tmp_path_factory.mktemp("hostile"), {**city, "RETAILERS": retailers}
     more = {
         "accessibility": {"CATEGORY_FIELD": "type", "WEIGHT_FIELD": _FIELDS["rating"]},
         "fooddeserts": {"HEALTHY": "supermarket, <script>, =1+1"},
@@ -105,6 +116,8 @@ def test_reports_and_their_charts(runs):
     assert [name for name, page in pages.items() if "script" in page.tags] == []
     for name in ("classifyretailers", "explainlevels", "siteprofiles", "recommendbusiness", "evaluaterecommendation"):
         assert [text for text in HOSTILE if text not in pages[name].text] == [], name
+    for name in ("explainlevels", "recommendbusiness"):
+        assert [text for text in HOSTILE if text not in pages[name].in_charts] == [], name
 
 
 def undrawn(styled):
@@ -135,9 +148,9 @@ def test_a_map_of_such_a_field_draws_even_its_largest_value(field):
 def test_exported_tables_hold_no_formula(runs, tmp_path):
     guarded = 0
     for name, result in _layers(runs[1]).items():
-        few = layer(**columns(read(result).take(range(min(60, len(result)))))) if len(result) else None
-        if few is None:
+        if not len(result):
             continue
+        few = layer(**columns(read(result).take(range(min(60, len(result))))))
         with open(copy(few, tmp_path / f"{name}.csv"), encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
             cells = [cell for row in csv.reader(file) for cell in row]
         assert [cell for cell in cells if cell[1:] and cell[0] in "=+-@" and not values.is_number(cell)] == [], name
@@ -149,10 +162,7 @@ def test_exported_tables_hold_no_formula(runs, tmp_path):
     assert guarded > 20
 
 
-def test_a_model_passes_such_fields_on(city, steps):
-    table = read(city["RETAILERS"])
-    cells = {_FIELDS.get(field, field): column for field, column in columns(table).items()}
-    retailers = layer([shape.asWkt() for shape in table.geometries()], table.crs.authid(), **cells)
+def test_a_model_passes_such_fields_on(city, retailers, steps):
     results = run(
         "surveytomap",
         **steps["surveytomap"].inputs({**city, "RETAILERS": retailers}),

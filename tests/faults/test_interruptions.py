@@ -26,6 +26,7 @@ from foodhierarchy_plugin import about
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.runtime import worker
 from scripts.headless import Headless
+from scripts.workflow import Step
 from tests.faults import village
 from tests.inputs.echo import copy
 from tests.support import Log, layer, opened
@@ -71,9 +72,9 @@ def assert_no_stray_worker():
     assert not worker._busy
 
 
-@pytest.mark.parametrize("algorithm", village.NAMES)
+@pytest.mark.parametrize("algorithm", ["sampledata", *village.NAMES])
 def test_cancelling_at_each_stage(algorithm, steps, layers, tmp_path, monkeypatch):
-    step = steps[algorithm]
+    step = steps.get(algorithm) or Step(algorithm, {}, {}, {})
     outputs = earlier_outputs(step, tmp_path)
     # Cancelling during a call ends the worker, as other tests show; here a new one at each stage would only cost time.
     call = worker.Worker.call
@@ -84,6 +85,7 @@ def test_cancelling_at_each_stage(algorithm, steps, layers, tmp_path, monkeypatc
         step, layers, counting, **{name: f"{tmp_path}-{path.name}" for name, path in outputs.items()}
     )[0]
     stages = range(len(counting.stages))
+    assert len(stages) > 1
     if algorithm in village.MODELS:  # its steps' own stages are tried above
         stages = [stages[len(stages) // 2], stages[-1]]
     for stage in stages:
@@ -140,10 +142,17 @@ def test_a_published_output_opens_with_its_style(algorithm, destination, steps, 
     assert shown.renderer().type() != "singleSymbol"
 
 
-def test_a_worker_killed_in_a_model(steps, layers, tmp_path):
+@pytest.mark.parametrize(
+    "end",
+    [
+        pytest.param(lambda: next(iter(worker._busy)).process.kill(), id="killed"),
+        pytest.param(worker.stop_all, id="as QGIS closes", marks=pytest.mark.xfail(strict=True)),
+    ],
+)
+def test_a_worker_ended_in_a_model(steps, layers, tmp_path, end):
     def kill(log):
         if worker._busy and list(tmp_path.glob(".unfinished*/*.gpkg")):
-            next(iter(worker._busy)).process.kill()
+            end()
         else:
             log.stage += 1
 

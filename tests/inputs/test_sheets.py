@@ -116,9 +116,10 @@ def test_a_damaged_row_is_named(tmp_path, content, message):
         read(saved(tmp_path, "t.csv", content))
 
 
-def test_a_point_in_a_semicolon_file_may_group_thousands(tmp_path):
-    with pytest.raises(InputError, match="decimals or thousands"):
-        read(saved(tmp_path, "t.csv", "level;radius\n1;800\n2;7.500\n")).numbers("radius")
+@pytest.mark.parametrize("content", ["level;radius\n1;800\n2;7.500\n", 'level,radius\n1,800\n2,"7,500"\n'])
+def test_a_mark_that_may_group_thousands_is_not_guessed(tmp_path, content):
+    with pytest.raises(InputError, match=r"“radius”.*“7[.,]500”.*decimals or thousands"):
+        read(saved(tmp_path, "t.csv", content)).numbers("radius")
 
 
 def test_a_heading_in_another_unit_is_not_taken_for_metres():
