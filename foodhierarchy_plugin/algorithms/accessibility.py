@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network import parameters
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
 
 
 class Accessibility(Algorithm):

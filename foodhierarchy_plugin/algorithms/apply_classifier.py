@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from foodhierarchy_plugin.algorithms.classification import parameters
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.classification import parameters, stored
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.layers.classified import classified
 
 
 class ApplyClassifier(Algorithm):
@@ -32,10 +33,6 @@ class ApplyClassifier(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.classification import stored
-        from foodhierarchy_plugin.layers.classified import classified
 
         path, header, retailers, columns = stored.read(job)
         job.stage("Classifying")

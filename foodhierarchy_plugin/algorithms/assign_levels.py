@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from typing import Any
+
+import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
-    from foodhierarchy_plugin.core.survey.rules import Rules
-    from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.survey import level_outputs
+from foodhierarchy_plugin.core import headings, values
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.levels import renumbered, renumbering
+from foodhierarchy_plugin.core.survey import rules as by_type
+from foodhierarchy_plugin.core.survey.rules import Rules, parse
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports.words import counted
 
 _COLUMNS = {
     "type": ("type", "retailer type", "category"),
@@ -58,14 +65,6 @@ class AssignLevels(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        from collections import Counter
-
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.survey import level_outputs
-        from foodhierarchy_plugin.core.errors import InputError, examples
-        from foodhierarchy_plugin.core.survey import rules as by_type
-        from foodhierarchy_plugin.reports.words import counted
 
         job.stage("Applying the rules")
         rules, retailers, field = _rules(job), job.table("INPUT"), job.text("TYPE_FIELD")
@@ -83,15 +82,15 @@ class AssignLevels(Algorithm):
             job.warn(f"No rule gives a level to {counted(unassigned, 'retailer')}, of the types {listed}.")
         if unused := by_type.unused(rules, types):
             job.info(f"No retailer has the type {examples(unused, 20)}.")
+        numbers = [one["number"] for one in rules.levels]
         table: dict[str, Any] = {
-            "hier_level": list(rules.radii),
-            "radius_m": list(rules.radii.values()),
-            "retailers": [int((level == number).sum()) for number in rules.radii],
+            "hier_level": numbers,
+            "radius_m": [one["radius"] for one in rules.levels],
+            "retailers": [int((level == number).sum()) for number in numbers],
         }
-        if rules.renumbered:
-            order = ", ".join(f"“{name}” is {number}" for number, name in rules.names.items())
-            job.warn(f"Levels are numbered by rising radius: {order}.")
-            table["level_name"] = list(rules.names.values())
+        if renumbered(rules.levels):
+            job.warn(renumbering(rules.levels))
+            table["level_name"] = [one["label"] for one in rules.levels]
         level_outputs.write(job, retailers, level, table)
         return {
             "ASSIGNED": len(retailers) - unassigned,
@@ -101,9 +100,6 @@ class AssignLevels(Algorithm):
 
 
 def _rules(job: Job) -> Rules:
-    from foodhierarchy_plugin.core import values
-    from foodhierarchy_plugin.core.errors import InputError
-    from foodhierarchy_plugin.core.survey.rules import parse
 
     in_file = job.names_layer("RULES")
     typed = [] if in_file else job.matrix("RULES")
@@ -118,8 +114,6 @@ def _rules(job: Job) -> Rules:
 
 
 def _column(table: Table, name: str) -> str:
-    from foodhierarchy_plugin.core import headings
-    from foodhierarchy_plugin.core.errors import InputError, examples
 
     matches = (headings.matching(table.field_names, [spelling]) for spelling in _COLUMNS[name])
     found = next(filter(None, matches), [])

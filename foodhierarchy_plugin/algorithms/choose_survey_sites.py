@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.names import fold
+from foodhierarchy_plugin.core.survey import sites
+from foodhierarchy_plugin.layers import polygons, styles
 from foodhierarchy_plugin.layers.classified import labelled_rows
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from foodhierarchy_plugin.algorithms.framework.job import Job
-    from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import palette
+from foodhierarchy_plugin.reports.words import counted
 
 _MOST_SITES = 20_000
 
@@ -66,15 +71,6 @@ class ChooseSurveySites(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.core.errors import InputError, examples
-        from foodhierarchy_plugin.core.names import fold
-        from foodhierarchy_plugin.core.survey import sites
-        from foodhierarchy_plugin.layers import styles
-        from foodhierarchy_plugin.layers.output import Output
-        from foodhierarchy_plugin.reports import palette
-        from foodhierarchy_plugin.reports.words import counted
 
         job.stage("Reading the retailers", 50)
         retailers, count = job.table("INPUT"), job.integer("COUNT")
@@ -110,10 +106,6 @@ class ChooseSurveySites(Algorithm):
 
 def _areas(job: Job, retailers: Table, count: int) -> np.ndarray:
     """Each retailer's area, or -1."""
-    import numpy as np
-
-    from foodhierarchy_plugin.core.survey import sites
-    from foodhierarchy_plugin.layers import polygons
 
     plane = job.plane(retailers)
     xy = plane.points(retailers)
@@ -127,7 +119,6 @@ def _areas(job: Job, retailers: Table, count: int) -> np.ndarray:
 
 def _confidence(job: Job, retailers: Table) -> np.ndarray:
     """NaN for a retailer that is not to be chosen."""
-    import numpy as np
 
     if not job.given("CONFIDENCE_FIELD"):
         return np.zeros(len(retailers))

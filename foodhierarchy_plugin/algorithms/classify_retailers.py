@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from foodhierarchy_plugin.algorithms.classification import parameters
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.classification import known_levels, parameters
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.classify.kinds import FILE_FILTER, KINDS, PUBLISHED_KINDS
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers.classified import classified, is_result
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
 
 if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.core.classify.training import Classification
-    from foodhierarchy_plugin.layers.table import Table
 
 _PLACES = ("First", "Second", "Third")
 
@@ -154,11 +158,6 @@ class ClassifyRetailers(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.classification import known_levels
-        from foodhierarchy_plugin.layers.classified import classified
-        from foodhierarchy_plugin.reports import words
 
         kinds = [job.choice(f"{place.upper()}_CLASSIFIER") for place in _PLACES]
         if len(set(kinds)) < len(kinds):
@@ -214,10 +213,9 @@ class ClassifyRetailers(Algorithm):
 
 def _attribute_names(job: Job, retailers: Table) -> list[str]:
     """The chosen fields, without those that would give the answer away."""
-    from foodhierarchy_plugin.layers.classified import is_result
 
     names = []
-    for name in dict.fromkeys(retailers.field_names[retailers.index(name)] for name in job.texts("FIELDS")):
+    for name in dict.fromkeys(map(retailers.name_of, job.texts("FIELDS"))):
         if name.casefold() == job.text("ID_FIELD").casefold():
             job.warn(f"The attribute “{name}” is left out: it is the id, which says nothing about a level.")
         elif is_result(name, retailers) or name.casefold() == job.text("LEVEL_FIELD").casefold():

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.survey import level_outputs
+from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.constants import DECAYS, RADIUS_PERCENTILE
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from foodhierarchy_plugin.algorithms.framework.job import Job
-    from foodhierarchy_plugin.core.survey.levels import Hierarchy
-    from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.survey.levels import Hierarchy
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import level_findings
+from foodhierarchy_plugin.reports.words import counted
 
 
 class ClusterHierarchy(Algorithm):
@@ -96,12 +99,6 @@ class ClusterHierarchy(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.survey import level_outputs
-        from foodhierarchy_plugin.core.errors import examples
-        from foodhierarchy_plugin.reports import level_findings
-        from foodhierarchy_plugin.reports.words import counted
 
         job.stage("Reading the trips", 20)
         retailers = job.table("INPUT")
@@ -147,9 +144,6 @@ class ClusterHierarchy(Algorithm):
 
 def _trips(job: Job, retailers: Table) -> tuple[np.ndarray, np.ndarray]:
     """Each usable trip's row among the retailers, and its metres."""
-    from foodhierarchy_plugin.core import ids
-    from foodhierarchy_plugin.core.errors import InputError
-    from foodhierarchy_plugin.reports.words import counted
 
     trips, id_field = job.table("TRIPS"), job.text("ID_FIELD")
     if not (trips.has("retailer") and trips.has("dist_m")):

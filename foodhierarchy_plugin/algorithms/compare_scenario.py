@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
-from qgis.core import QgsProcessingParameterExpression
+from typing import Any
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network import parameters
 from foodhierarchy_plugin.algorithms.plan import parameters as planning
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
 
 
 class CompareScenario(Algorithm):
@@ -32,7 +28,7 @@ class CompareScenario(Algorithm):
     def declare(self) -> list[Any]:
         def condition(name: str, label: str, example: str, of: str) -> Any:
             help = f"An expression such as {example}, or is_selected() for the features selected on the map."
-            return declare.helped(QgsProcessingParameterExpression(name, label, None, of, True), help)
+            return declare.condition(name, label, help, of)
 
         return [
             parameters.network(),

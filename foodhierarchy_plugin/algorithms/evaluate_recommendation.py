@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-from foodhierarchy_plugin.algorithms.recommend import parameters
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.recommend import inputs, joins, parameters
+from foodhierarchy_plugin.core.recommend import businesses
+from foodhierarchy_plugin.layers.output import plain_table
+from foodhierarchy_plugin.reports import recommendation_findings
 
 if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.core.recommend.evaluation import SetResult
 
 _ALIASES = {
@@ -85,9 +88,6 @@ class EvaluateRecommendation(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        from foodhierarchy_plugin.algorithms.recommend import inputs, joins
-        from foodhierarchy_plugin.core.recommend import businesses
-        from foodhierarchy_plugin.reports import recommendation_findings
 
         job.stage("Reading the layers", 10)
         read = inputs.Inputs(job)
@@ -133,7 +133,6 @@ class EvaluateRecommendation(Algorithm):
 
 
 def _write_tables(job: Job, results: list[SetResult], means: dict[str, Any], tests: list[dict[str, Any]]) -> None:
-    from foodhierarchy_plugin.layers.output import plain_table
 
     def write(name: str, rows: list[dict[str, Any]]) -> None:
         job.write(name, plain_table({field: [row[field] for row in rows] for field in rows[0]}, _ALIASES))

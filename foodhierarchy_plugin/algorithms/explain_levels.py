@@ -5,20 +5,23 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from foodhierarchy_plugin.algorithms.classification import parameters
+import numpy as np
+
+from foodhierarchy_plugin.algorithms.classification import parameters, stored
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core.classify import importance_table
 from foodhierarchy_plugin.core.classify.kinds import KINDS, MEAN
+from foodhierarchy_plugin.core.classify.storage import Header
 from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.classified import explained_rows
+from foodhierarchy_plugin.layers.output import Output, free_name, plain_table
+from foodhierarchy_plugin.layers.table import Table
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.core.classify.explain import Explanation, Importance
-    from foodhierarchy_plugin.core.classify.storage import Header
-    from foodhierarchy_plugin.layers.output import Output
-    from foodhierarchy_plugin.layers.table import Table
 
 
 class ExplainLevels(Algorithm):
@@ -71,10 +74,6 @@ class ExplainLevels(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.classification import stored
-        from foodhierarchy_plugin.layers.classified import explained_rows
 
         path, header, retailers, columns = stored.read(job)
         if job.given("VALUES"):
@@ -88,31 +87,15 @@ class ExplainLevels(Algorithm):
             columns={name: cells[rows] for name, cells in columns.items()},
         )
         names = [attribute["name"] for attribute in header["attributes"]]
-        job.write("OUTPUT", _importance_table(header, importance))
+        table = zip(*importance_table.rows(header, importance["shares"]))
+        job.write("OUTPUT", plain_table(dict(zip(importance_table.ALIASES, table)), importance_table.ALIASES))
         shown = [retailers.fields.at(retailers.index(name)).displayName() for name in names]
         job.report("importance", names=shown, levels=header["levels"], importance=importance, count=rows.sum())
         totals = np.sum(importance["shares"][MEAN], axis=1)
         return {"TOP_ATTRIBUTE": names[totals.argmax()] if totals.any() else "", "TOP_SHARE": float(totals.max())}
 
 
-def _importance_table(header: Header, importance: Importance) -> Output:
-    from foodhierarchy_plugin.layers.output import plain_table
-
-    rows = [
-        (kind, attribute["name"], level["number"], share)
-        for kind, table in importance["shares"].items()
-        for attribute, shares in sorted(zip(header["attributes"], table), key=lambda pair: -sum(pair[1]))
-        for level, share in zip(header["levels"], shares)
-    ]
-    aliases = {"classifier": "Classifier", "attribute": "Attribute", "hier_level": "Level", "share": "Share"}
-    return plain_table(dict(zip(aliases, zip(*rows))), aliases)
-
-
 def _values(job: Job, path: str, header: Header, retailers: Table, columns: dict[str, np.ndarray]) -> Output:
-    import numpy as np
-
-    from foodhierarchy_plugin.layers import styles
-    from foodhierarchy_plugin.layers.output import Output, free_name
 
     kinds, numbers = header["classifiers"], [level["number"] for level in header["levels"]]
     kind = job.choice("VALUES_CLASSIFIER").replace("first", kinds[0])

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foodhierarchy_plugin.algorithms.data.looks import COMMON_ALIASES, HIDDEN, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.osm import places as kinds
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
-    from foodhierarchy_plugin.layers.osm.extract import Extract
-    from foodhierarchy_plugin.layers.output import Output
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.osm import network, places
+from foodhierarchy_plugin.layers.osm.extract import Extract, read
+from foodhierarchy_plugin.layers.output import Output
 
 CREDIT = "© OpenStreetMap contributors, ODbL"
 _LAYERS = {
@@ -75,8 +75,6 @@ class ImportOsm(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        from foodhierarchy_plugin.layers import styles
-        from foodhierarchy_plugin.layers.osm.extract import read
 
         path, by_car = Path(job.text("INPUT")), job.choice("MODE") == "drive"
         job.stage("Reading the extract", 55)
@@ -100,7 +98,6 @@ class ImportOsm(Algorithm):
 
 
 def _roads(job: Job, extract: Extract, by_car: bool) -> Output:
-    from foodhierarchy_plugin.layers.osm import network
 
     roads = network.usable_roads(extract, by_car)
     if roads:
@@ -114,7 +111,6 @@ def _roads(job: Job, extract: Extract, by_car: bool) -> Output:
 
 
 def _places(job: Job, extract: Extract, name: str) -> Output:
-    from foodhierarchy_plugin.layers.osm import places
 
     if name in _POINTS:
         kind_of, namesakes_m = _POINTS[name]

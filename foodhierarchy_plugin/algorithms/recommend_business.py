@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend import parameters
+from foodhierarchy_plugin.algorithms.recommend.case import Case
+from foodhierarchy_plugin.algorithms.recommend.results import Results
 from foodhierarchy_plugin.core.recommend import fields
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.reports import recommendation_findings
 
 
 class RecommendBusiness(Algorithm):
@@ -96,9 +97,6 @@ class RecommendBusiness(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        from foodhierarchy_plugin.algorithms.recommend.case import Case
-        from foodhierarchy_plugin.algorithms.recommend.results import Results
-        from foodhierarchy_plugin.reports import recommendation_findings
 
         job.stage("Reading the profiles", 25)
         case = Case(job)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.output import Output, whole
+from foodhierarchy_plugin.layers.table import Table
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.layers.surroundings import Surroundings
-    from foodhierarchy_plugin.layers.table import Table
 
 _CONTEXT = {
     "PARKING": ("n_parking", "Parking lots", "Counted within 200 m, to a polygon's edge."),
@@ -88,11 +89,8 @@ class RetailerAttributes(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
 
         from foodhierarchy_plugin.core import attributes
-        from foodhierarchy_plugin.layers import styles
-        from foodhierarchy_plugin.layers.output import Output, whole
         from foodhierarchy_plugin.layers.surroundings import Surroundings
 
         if job.given("HOUSING") and not job.given("HOUSING_FIELD"):
@@ -143,7 +141,6 @@ def _measure(job: Job, field: str, layer: Table, around: Surroundings) -> np.nda
 
 
 def _housing(job: Job, layer: Table, around: Surroundings, of_points: bool) -> np.ndarray:
-    import numpy as np
 
     prices = layer.numbers(job.text("HOUSING_FIELD")) if len(layer) else np.empty(0)
     priced = np.flatnonzero(~np.isnan(prices))

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from qgis.core import QgsCoordinateReferenceSystem
 
 from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, COMMON_ALIASES, HIDDEN, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.sample.plans import PLANS
-from foodhierarchy_plugin.layers import road_fields
+from foodhierarchy_plugin.layers import road_fields, shapes, styles
+from foodhierarchy_plugin.layers.output import Output, plain_table, whole
+from foodhierarchy_plugin.layers.rows import new_rows
+from foodhierarchy_plugin.layers.shapes import point_geometries
 
 if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.core.sample.city import City
-    from foodhierarchy_plugin.layers.output import Output
 
 # In the open sea, so that nobody takes it for a real place, and where a UTM metre is a true metre.
 _CRS, _ORIGIN = "EPSG:32631", (680_000, 300_000)
@@ -101,12 +104,6 @@ class SampleData(Algorithm):
 
 
 def _output(name: str, city: City) -> Output:
-    import numpy as np
-
-    from foodhierarchy_plugin.layers import shapes, styles
-    from foodhierarchy_plugin.layers.output import Output, plain_table, whole
-    from foodhierarchy_plugin.layers.rows import new_rows
-    from foodhierarchy_plugin.layers.shapes import point_geometries
 
     def layer(geometries: list[Any], columns: dict[str, Any], style: Any = None) -> Output:
         rows = new_rows(geometries, geometries[0].wkbType(), QgsCoordinateReferenceSystem(_CRS))

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-from foodhierarchy_plugin.algorithms.network import parameters
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.network import parameters, places
+from foodhierarchy_plugin.algorithms.network.network import Network
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.output import Output, whole
+from foodhierarchy_plugin.layers.rows import new_rows, reshaped
+from foodhierarchy_plugin.layers.shapes import from_wkb
+from foodhierarchy_plugin.reports import palette
 
 if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.core.network.service_areas import Areas
 
 _ALIASES = {"road_km": "Road in reach (km)", "hier_level": "Level", "retailers": "Retailers"}
@@ -54,15 +61,6 @@ class ServiceAreas(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.network import places
-        from foodhierarchy_plugin.algorithms.network.network import Network
-        from foodhierarchy_plugin.layers import styles
-        from foodhierarchy_plugin.layers.output import Output, whole
-        from foodhierarchy_plugin.layers.rows import new_rows, reshaped
-        from foodhierarchy_plugin.layers.shapes import from_wkb
-        from foodhierarchy_plugin.reports import palette
 
         job.stage("Reading the roads and retailers", 10)
         network = Network.read(job)
@@ -104,5 +102,5 @@ class ServiceAreas(Algorithm):
             ("OUTPUT_LINES", Qgis.WkbType.MultiLineString, list(map(from_wkb, areas["lines"]))),
         ):
             rows = new_rows(shapes, kind, table.crs) if merge else reshaped(table, shapes, kind)
-            job.write(name, Output(rows, columns, {field: _ALIASES[field] for field in columns}, style))
+            job.write(name, Output(rows, columns, _ALIASES, style))
         return {}

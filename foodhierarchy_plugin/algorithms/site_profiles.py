@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-from foodhierarchy_plugin.algorithms.recommend import parameters
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.recommend import joins, parameters, sites
+from foodhierarchy_plugin.algorithms.recommend.inputs import Inputs
 from foodhierarchy_plugin.core.errors import examples
+from foodhierarchy_plugin.core.recommend import businesses, fields
+from foodhierarchy_plugin.layers import styles
+from foodhierarchy_plugin.layers.output import Output
 from foodhierarchy_plugin.reports import words
 
 if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
     from foodhierarchy_plugin.core.recommend.profiles import Profile, Profiles
 
 
@@ -63,13 +69,6 @@ class SiteProfiles(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.recommend import joins, sites
-        from foodhierarchy_plugin.algorithms.recommend.inputs import Inputs
-        from foodhierarchy_plugin.core.recommend import businesses, fields
-        from foodhierarchy_plugin.layers import styles
-        from foodhierarchy_plugin.layers.output import Output
 
         job.stage("Reading the layers", 30)
         inputs = Inputs(job)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.layers.output import plain_table
 
 _ALIASES = {"key": "Key", "measure": "Measure", "value": "Number", "text": "Text"}
 
@@ -36,10 +37,6 @@ class SummaryTable(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.core import values
-        from foodhierarchy_plugin.layers.output import plain_table
 
         rows = np.array([row for row in job.matrix("ROWS") if any(row[2:])], dtype=object).reshape(-1, len(_ALIASES))
         columns = dict(zip(_ALIASES, rows.T))

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from qgis.core import QgsProcessingParameterExpression
+import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.survey.layouts import row_metres
+from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.constants import SPEEDS_KMH
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.survey import trips
+from foodhierarchy_plugin.layers import expressions, styles
+from foodhierarchy_plugin.layers.output import Output, plain_table
+from foodhierarchy_plugin.reports.words import counted
 
 _ALIASES = {
     "n_trips": "Trips",
@@ -38,7 +43,6 @@ class SurveyDistances(Algorithm):
         def column(name: str, label: str, help: str) -> Any:
             return declare.field(name, label, help, "SURVEY", optional=True)
 
-        screen = QgsProcessingParameterExpression("SCREEN", "Keep only answers where", None, "SURVEY", True)
         return [
             declare.source("INPUT", "Retailers", "All retailers, or only the surveyed ones.", declare.TABLE),
             declare.field("ID_FIELD", "Retailer id", "A different value for each retailer.", "INPUT", default="id"),
@@ -58,7 +62,12 @@ class SurveyDistances(Algorithm):
             column("RESPONDENT_FIELD", "Respondent", "Rows with the same respondent and retailer add up to one trip."),
             column("DISTANCE_FIELD", "Distance", "For a survey that gives each trip's length in place of times."),
             declare.choice("DISTANCE_UNIT", "Unit of distance", "The unit of the distance field.", ["m", "km", "mi"]),
-            declare.helped(screen, "A condition on the survey's fields, such as \"purpose\" = 'shopping'."),
+            declare.condition(
+                "SCREEN",
+                "Keep only answers where",
+                "A condition on the survey's fields, such as \"purpose\" = 'shopping'.",
+                "SURVEY",
+            ),
             declare.sink("OUTPUT", "Surveyed retailers", "The retailers that have trips, with their statistics."),
             declare.sink("TRIPS", "Trips", "Each usable answer's retailer and length.", declare.TABLE, optional=True),
             declare.number_output("SURVEYED", "Retailers with trips"),
@@ -69,15 +78,6 @@ class SurveyDistances(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.survey.layouts import row_metres
-        from foodhierarchy_plugin.core import ids
-        from foodhierarchy_plugin.core.errors import InputError, examples
-        from foodhierarchy_plugin.core.survey import trips
-        from foodhierarchy_plugin.layers import expressions, styles
-        from foodhierarchy_plugin.layers.output import Output, plain_table
-        from foodhierarchy_plugin.reports.words import counted
 
         job.stage("Reading the survey")
         survey, retailers = job.table("SURVEY"), job.table("INPUT")

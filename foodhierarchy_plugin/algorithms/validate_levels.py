@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from foodhierarchy_plugin.algorithms.classification import parameters
+from foodhierarchy_plugin.algorithms.classification.known_levels import labels_by_row
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.core.classify import labels, scores
 from foodhierarchy_plugin.core.errors import InputError, examples
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
-    from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.core.levels import level_key
+from foodhierarchy_plugin.layers.classified import LABEL_FIELD, labelled_rows
+from foodhierarchy_plugin.layers.output import plain_table
+from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.reports import words
 
 
 class ValidateLevels(Algorithm):
@@ -53,13 +59,6 @@ class ValidateLevels(Algorithm):
         ]
 
     def execute(self, job: Job) -> dict[str, Any]:
-        import numpy as np
-
-        from foodhierarchy_plugin.algorithms.classification.known_levels import labels_by_row
-        from foodhierarchy_plugin.core.classify import labels, scores
-        from foodhierarchy_plugin.layers.classified import LABEL_FIELD, labelled_rows
-        from foodhierarchy_plugin.layers.output import plain_table
-        from foodhierarchy_plugin.reports import words
 
         job.stage("Comparing the levels")
         retailers = job.table("INPUT", [job.text("ID_FIELD"), "hier_level", "labelled", LABEL_FIELD])
@@ -105,14 +104,12 @@ class ValidateLevels(Algorithm):
 
 def _numbered(truth: list[str], retailers: Table, field: str) -> list[int]:
     """True levels as the layer's level numbers, whether they are written as those or as the training labels were."""
-    from foodhierarchy_plugin.core.classify import labels
-    from foodhierarchy_plugin.layers.classified import LABEL_FIELD
 
-    keys = [str(labels.key(label)) for label in truth]
+    keys = [str(level_key(label)) for label in truth]
     number_of: dict[Any, Any] = {}
     if retailers.has(LABEL_FIELD):
         pairs = set(zip(retailers.texts(LABEL_FIELD), retailers.cells("hier_level")))
-        number_of = {labels.key(name): number for name, number in pairs if name and number}
+        number_of = {level_key(name): number for name, number in pairs if name and number}
     if number_of.keys() >= set(keys):
         return [int(number_of[key]) for key in keys]
     unknown = [key for key in keys if not key.isdecimal() and key not in number_of]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from foodhierarchy_plugin.core import values
+from foodhierarchy_plugin.core.classify import importance_table
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.gui.subject import Subject
@@ -23,7 +25,7 @@ class View:
     """The module of `reports` that draws it."""
     data: dict[str, Any]
     headings: list[str]
-    rows: list[tuple[Any, ...]]
+    rows: Sequence[tuple[Any, ...]]
     note: str
     headline: str = ""
     warnings: list[str] = field(default_factory=list)
@@ -31,14 +33,10 @@ class View:
 
 def importance(subject: Subject, task: Task, kind: str) -> View:
     shares, levels = subject.shares(task)[kind], subject.header["levels"]
-    rows = [
-        (kind, name, level["number"], share)
-        for name, parts in sorted(zip(subject.fields, shares), key=lambda pair: -sum(pair[1]))
-        for level, share in zip(levels, parts)
-    ]
+    rows = importance_table.rows(subject.header, {kind: shares})
     data = {"names": subject.names, "levels": levels, "shares": shares, "kind": kind}
     note = tr("These shares are from the retailers that the classifier was made for.")
-    view = View("importance", data, ["classifier", "attribute", "hier_level", "share"], rows, note)
+    view = View("importance", data, list(importance_table.ALIASES), rows, note)
     if subject.has_layer:
         view.note = tr("Click a bar to map that attribute's SHAP values for that level.")
         view.warnings = subject.retailers(task).warnings

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from qgis.core import QgsVectorLayer
 
-from foodhierarchy_plugin.core.classify import labels, storage
+from foodhierarchy_plugin.core.classify import storage
 from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.levels import Level, renumbered
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.classifier_link import link_classifier
 from foodhierarchy_plugin.layers.output import Output
@@ -54,7 +55,7 @@ def is_result(field: str, table: Table) -> bool:
 
 
 def classified(
-    table: Table, levels: Sequence[labels.Level], prediction: Prediction, labelled: np.ndarray, file: bytes | None
+    table: Table, levels: Sequence[Level], prediction: Prediction, labelled: np.ndarray, file: bytes | None
 ) -> Output:
     place, probabilities = prediction["level"], prediction["probabilities"]
     columns = {
@@ -64,7 +65,7 @@ def classified(
         "confidence": probabilities[np.arange(len(place)), place],
         **{f"p_{level['number']}": column for level, column in zip(levels, probabilities.T)},
     }
-    if labels.renumbered(levels):
+    if renumbered(levels):
         columns[LABEL_FIELD] = np.array([level["label"] for level in levels], object)[place]
     aliases = {
         "hier_level": "Level",
@@ -81,7 +82,7 @@ def classified(
             with contextlib.suppress(OSError):  # in a read-only profile, the dock asks for the file
                 link_classifier(layer, file)
 
-    return Output(table, columns, {name: aliases[name] for name in columns}, style)
+    return Output(table, columns, aliases, style)
 
 
 def _column(table: Table, name: str, kind: str) -> np.ndarray:

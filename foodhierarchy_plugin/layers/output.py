@@ -39,6 +39,7 @@ class Output:
     rows: Table
     columns: Mapping[str, Any]
     aliases: Mapping[str, str] = field(default_factory=dict)
+    """Only those of `columns` are used."""
     style: Style | None = None
     hidden: bool = False
     """Whether it opens switched off, as a layer that only serves later steps."""
@@ -76,12 +77,12 @@ class Output:
             yield features
 
 
-def plain_table(columns: Any, aliases: Mapping[str, str] | None = None) -> Output:
-    """A table without geometry, from a mapping of columns or a data frame."""
+def plain_table(columns: Mapping[str, Any], aliases: Mapping[str, str]) -> Output:
+    """A table without geometry."""
     arrays = {name: np.asanyarray(column) for name, column in columns.items()}
     blanks = [QgsFeature()] * len(next(iter(arrays.values())))
     rows = Table("", QgsFields(), blanks, QgsCoordinateReferenceSystem(), Qgis.WkbType.NoGeometry)
-    return Output(rows, arrays, aliases or {})
+    return Output(rows, arrays, aliases)
 
 
 def whole(column: np.ndarray) -> np.ndarray:

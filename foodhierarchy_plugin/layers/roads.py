@@ -64,22 +64,21 @@ class Rules:
     tolerance: float
 
 
-def fingerprint(layers: list[Lines], rules: Rules, plane: Plane) -> str:
+def fingerprint(lines: Lines, rules: Rules, plane: Plane) -> str:
     """A hash of everything that the graph depends on."""
     operations = plane.context.coordinateOperations()
     digest = hashlib.sha256(
         repr((GRAPH_FORMAT, about.version(), Qgis.version(), rules, plane.centre, operations)).encode()
     )
-    for lines in layers:
-        digest.update(repr((lines.table.crs.toWkt(), lines.directions)).encode())
-        digest.update(lines.speeds.tobytes())
-        digest.update(b"|".join([feature.geometry().asWkb().data() for feature in lines.table.features]))
+    digest.update(repr((lines.table.crs.toWkt(), lines.directions)).encode())
+    digest.update(lines.speeds.tobytes())
+    digest.update(b"|".join([feature.geometry().asWkb().data() for feature in lines.table.features]))
     return digest.hexdigest()[:32]
 
 
-def graph_arrays(layers: list[Lines], rules: Rules, plane: Plane, progress: Progress) -> dict[str, Any]:
+def graph_arrays(lines: Lines, rules: Rules, plane: Plane, progress: Progress) -> dict[str, Any]:
     """The arguments of `core.network.build.build`. `progress` may raise to cancel."""
-    source = _plain_layer(layers, plane, part(progress, 0, 0.1))
+    source = _plain_layer(lines, plane, part(progress, 0, 0.1))
     default = (_DIRECTIONS.DirectionForward, _DIRECTIONS.DirectionBackward, _DIRECTIONS.DirectionBoth)[
         rules.default_direction
     ]
@@ -106,23 +105,22 @@ def graph_arrays(layers: list[Lines], rules: Rules, plane: Plane, progress: Prog
     return {**arrays, "leg_pace": 1 / (SPEEDS_KMH["walk"] * METRES_A_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
 
 
-def _plain_layer(layers: list[Lines], plane: Plane, progress: Progress) -> QgsVectorLayer:
+def _plain_layer(lines: Lines, plane: Plane, progress: Progress) -> QgsVectorLayer:
     """The roads on the plane and without curves, which the director would skip."""
     fields = QgsFields()
     fields.append(QgsField("direction", QMetaType.Type.QString))
     fields.append(QgsField("speed", QMetaType.Type.Double))
     layer = QgsMemoryProviderUtils.createMemoryLayer("roads", fields, Qgis.WkbType.MultiLineString, plane.crs, False)
-    for lines in layers:
-        for rows in threads.slices(len(lines.table), _CHUNK):
-            shapes = plane.geometries(lines.table.take(range(rows.start, rows.stop)))
-            features = []
-            for shape, direction, speed in zip(shapes, lines.directions[rows], lines.speeds[rows].tolist()):
-                if shape.type() == Qgis.GeometryType.Line and speed > 0:
-                    features.append(QgsFeature())
-                    features[-1].setGeometry(shape)
-                    features[-1].setAttributes([direction, speed])
-            layer.dataProvider().addFeatures(features)
-            progress(rows.stop / len(lines.table))
+    for rows in threads.slices(len(lines.table), _CHUNK):
+        shapes = plane.geometries(lines.table.take(range(rows.start, rows.stop)))
+        features = []
+        for shape, direction, speed in zip(shapes, lines.directions[rows], lines.speeds[rows].tolist()):
+            if shape.type() == Qgis.GeometryType.Line and speed > 0:
+                features.append(QgsFeature())
+                features[-1].setGeometry(shape)
+                features[-1].setAttributes([direction, speed])
+        layer.dataProvider().addFeatures(features)
+        progress(rows.stop / len(lines.table))
     return layer
 
 

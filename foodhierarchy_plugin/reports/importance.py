@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from foodhierarchy_plugin.core.classify import kinds
-from foodhierarchy_plugin.core.classify.labels import Level
+from foodhierarchy_plugin.core.levels import Level
 from foodhierarchy_plugin.reports import level_charts, words
 from foodhierarchy_plugin.reports.page import CHEN, Page, Section
 

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from foodhierarchy_plugin.core.classify.labels import Level
+from foodhierarchy_plugin.core.levels import Level
 from foodhierarchy_plugin.reports import labels, palette, words
 
 TIGHT_LEGEND = {"borderaxespad": 0, "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1}

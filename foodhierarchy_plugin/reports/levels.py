@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, PercentFor
 from foodhierarchy_plugin.core.survey import decay as decays
 from foodhierarchy_plugin.core.survey.levels import Hierarchy
 from foodhierarchy_plugin.core.survey.mixture import LEAST_RATIO
-from foodhierarchy_plugin.core.survey.radius import Level
+from foodhierarchy_plugin.core.survey.radius import Radius
 from foodhierarchy_plugin.reports import level_findings, palette
 from foodhierarchy_plugin.reports.page import Page, Section
 from foodhierarchy_plugin.reports.words import counted, distance
@@ -44,7 +44,7 @@ def page(found: Hierarchy, percentile: float) -> Page:
     )
 
 
-def _radii(levels: list[Level]) -> Section:
+def _radii(levels: list[Radius]) -> Section:
     table = {
         "Level": list(range(1, len(levels) + 1)),
         "Radius (km)": [level["radius_m"] / 1000 for level in levels],
@@ -86,7 +86,7 @@ def _counts(found: Hierarchy) -> Section:
     return Section("How many levels", text, table=table)
 
 
-def _trips(number: int, level: Level) -> Section:
+def _trips(number: int, level: Radius) -> Section:
     fits = level["fits"]
     table = {
         "Function (d in km)": [_FORMULAS[name] + (" (used)" if name == level["decay"] else "") for name in fits],
@@ -124,7 +124,7 @@ def _draw_retailers(found: Hierarchy, figure: Figure) -> None:
     panels[0].legend(loc="upper left")
 
 
-def _draw_trips(number: int, level: Level, figure: Figure) -> None:
+def _draw_trips(number: int, level: Radius, figure: Figure) -> None:
     bins, axes = level["histogram"], figure.subplots()
     width = bins["width_m"] / 1000
     end = max(min(bins["max_m"], _SHOWN_RADII * level["empirical_m"]), level["radius_m"]) / 1000 + width

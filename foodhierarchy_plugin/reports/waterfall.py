@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from foodhierarchy_plugin.core.classify.kinds import KINDS
-from foodhierarchy_plugin.core.classify.labels import Level
+from foodhierarchy_plugin.core.levels import Level
 from foodhierarchy_plugin.reports import labels, level_charts, palette, words
 
 MOST_STEPS = 7

@@ -9,7 +9,7 @@ import xgboost
 from qgis.core import QgsProcessingException
 
 from foodhierarchy_plugin.core.classify import classifier, explain, storage, training
-from foodhierarchy_plugin.core.classify.labels import Level
+from foodhierarchy_plugin.core.levels import Level
 from scripts.bench import markets
 from tests.classify.town import FIELDS, Town
 from tests.support import column, run

@@ -7,8 +7,8 @@ from scipy.stats import norm
 
 from foodhierarchy_plugin.core.classify import committee, decision, encoding, shares, training, tritraining
 from foodhierarchy_plugin.core.classify.kinds import PUBLISHED_KINDS
-from foodhierarchy_plugin.core.classify.labels import Level
 from foodhierarchy_plugin.core.classify.learners import LEARNERS, Examples
+from foodhierarchy_plugin.core.levels import Level
 from scripts.bench import markets
 
 CITY_SHARES = np.array([0.85, 0.1, 0.05])

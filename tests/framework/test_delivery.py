@@ -26,7 +26,7 @@ class Doubler(Algorithm):
             "OUTPUT",
             Output(table, {"double": whole(2 * table.numbers("size"))}, {"double": "Twice the size"}),
         )
-        job.write("TOTAL", plain_table({"total": [np.nansum(table.numbers("size"))], "unit": ["m"]}))
+        job.write("TOTAL", plain_table({"total": [np.nansum(table.numbers("size"))], "unit": ["m"]}, {}))
         return {}
 
 

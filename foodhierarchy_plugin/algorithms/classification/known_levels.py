@@ -11,13 +11,14 @@ from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.classify import labels
 from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.levels import Level, level_key, renumbered, renumbering
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import words
 
 
 @dataclass
 class Known:
-    levels: list[labels.Level]
+    levels: list[Level]
     place: np.ndarray
     """Each retailer's place in `levels`, or -1."""
     at_random: np.ndarray
@@ -34,7 +35,7 @@ def read(job: Job, retailers: Table) -> Known:
         fields = job.text("RANDOM_ID_FIELD") or id_field, job.text("RANDOM_LEVEL_FIELD") or level_field
         sample = labels_by_row(job, retailers, "RANDOM_SAMPLE", *fields)
         at_random[list(sample)] = True
-        disputed = sum(labels.key(label_of.get(row, label)) != labels.key(label) for row, label in sample.items())
+        disputed = sum(level_key(label_of.get(row, label)) != level_key(label) for row, label in sample.items())
         if disputed:
             job.warn(
                 f"The random sample and the labelled retailers differ on {words.counted(disputed, 'retailer')}. "
@@ -73,7 +74,7 @@ def labels_by_row(job: Job, retailers: Table, source: str, id_field: str, level_
         )
     label_of = {row: cell for row, cell in sorted(zip(rows, cells)) if row >= 0}
     disputed = [
-        name for name, row, cell in zip(wanted, rows, cells) if labels.key(label_of.get(row, cell)) != labels.key(cell)
+        name for name, row, cell in zip(wanted, rows, cells) if level_key(label_of.get(row, cell)) != level_key(cell)
     ]
     if disputed:
         raise InputError(
@@ -96,7 +97,7 @@ def _check_choices(job: Job) -> None:
         job.warn(f"The published method does not correct the shares, so it takes none from {corrections[0]}.")
 
 
-def _levels(job: Job, names: list[str]) -> list[labels.Level]:
+def _levels(job: Job, names: list[str]) -> list[Level]:
     if job.given("RADII"):
         source, radii = "RADII", labels.per_label(job.text("RADII"), names, "RADII")
     else:
@@ -105,11 +106,10 @@ def _levels(job: Job, names: list[str]) -> list[labels.Level]:
         radii = dict(pairs)
         if len(radii) < len(pairs):
             raise InputError(f"{table.label('radius_m')} gives one level several radii. Keep one row for each level.")
-    unused = set(filter(None, map(labels.key, radii))) - set(map(labels.key, names))
+    unused = set(filter(None, map(level_key, radii))) - set(map(level_key, names))
     if unused:
         job.warn(f"No retailer is labelled with the level {examples(sorted(unused))} of {source}, so none gets it.")
     levels = labels.levels_of(names, radii, source)
-    if labels.renumbered(levels):
-        order = ", ".join(f"“{level['label']}” is {level['number']}" for level in levels)
-        job.warn(f"Levels are numbered by rising radius: {order}. The field “level_name” keeps your labels.")
+    if renumbered(levels):
+        job.warn(f"{renumbering(levels)} The field “level_name” keeps your labels.")
     return levels

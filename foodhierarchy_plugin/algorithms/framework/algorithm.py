@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from qgis.core import (
     QgsProcessingAlgorithm,
@@ -16,10 +16,9 @@ from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.algorithms.framework import failures, suggestions
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.runtime import worker
 from foodhierarchy_plugin.translation import tr
-
-if TYPE_CHECKING:
-    from foodhierarchy_plugin.algorithms.framework.job import Job
 
 
 class Group(Enum):
@@ -44,7 +43,8 @@ class Group(Enum):
 class Algorithm(QgsProcessingAlgorithm):
     """A subclass sets the attributes below and defines `declare` and `execute`.
 
-    Its module is imported whenever QGIS starts, so it imports pandas, SciPy and the like inside `execute`.
+    Its module is imported whenever QGIS starts, perhaps before the libraries are installed, so whatever needs
+    SciPy or pandas is imported inside `execute`.
     """
 
     identifier: str
@@ -111,15 +111,11 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
-        from foodhierarchy_plugin.runtime import worker
-
         feedback = feedback or QgsProcessingFeedback()
         try:
             with worker.borrow() as process:
                 for module in self.worker_modules:
                     process.warm_up(module)
-                from foodhierarchy_plugin.algorithms.framework.job import Job
-
                 with Job(self, parameters, context, feedback, process) as job:
                     return {**self.execute(job), **job.deliver()}
         except Exception as error:

@@ -52,7 +52,7 @@ class Arguments:
         return self.algorithm.parameterAsBoolean(self.parameters, name, self.context)
 
     def layers(self, name: str) -> list[QgsVectorLayer]:
-        """The whole layers behind an input, whatever selection narrows them. None for other parameters."""
+        """The whole layers behind an input, whatever selection narrows them. Empty for other parameters."""
         definition, given = self.algorithm.parameterDefinition(name), self._raw(name)
         if isinstance(definition, QgsProcessingParameterMultipleLayers) and self.given(name):
             return self.algorithm.parameterAsLayerList(self.parameters, name, self.context)

@@ -9,6 +9,8 @@ from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessin
 
 from foodhierarchy_plugin.algorithms.framework import declare, failures, suggestions
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group
+from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
+from foodhierarchy_plugin.algorithms.framework.model_run import run_whole
 from foodhierarchy_plugin.translation import tr
 
 
@@ -57,9 +59,6 @@ class BundledModel(QgsProcessingModelAlgorithm):
     ) -> dict[str, Any]:
         feedback = feedback or QgsProcessingFeedback()
         try:
-            from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
-            from foodhierarchy_plugin.algorithms.framework.model_run import run_whole
-
             return run_whole(Arguments(self, parameters, context), super().processAlgorithm, feedback)
         except Exception as error:
             message = failures.logged(error, feedback)

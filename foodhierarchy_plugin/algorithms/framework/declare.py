@@ -11,12 +11,14 @@ from qgis.core import (
     QgsProcessingOutputString,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterExpression,
     QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFile,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterMatrix,
+    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterString,
 )
@@ -52,6 +54,10 @@ def advanced(*parameters: Parameter) -> list[Parameter]:
 def source(name: str, label: str, help: str, kinds: Any = PLACES, *, optional: bool = False) -> Parameter:
     types = list(kinds) if isinstance(kinds, tuple) else [kinds]
     return helped(QgsProcessingParameterFeatureSource(name, label, types, optional=optional), help)
+
+
+def layers(name: str, label: str, help: str, kind: Any) -> Parameter:
+    return helped(QgsProcessingParameterMultipleLayers(name, label, kind, optional=True), help)
 
 
 def field(
@@ -94,6 +100,15 @@ def number(
 def choice(name: str, label: str, help: str, options: Sequence[str]) -> Parameter:
     """Static strings; the first is the default."""
     return helped(QgsProcessingParameterEnum(name, label, options, False, options[0], usesStaticStrings=True), help)
+
+
+def numbered_choice(name: str, label: str, help: str, options: Sequence[str], default: int) -> Parameter:
+    """As in QGIS's own tools, whose value is the place in the list."""
+    return helped(QgsProcessingParameterEnum(name, label, list(map(tr, options)), False, default), help)
+
+
+def condition(name: str, label: str, help: str, of: str) -> Parameter:
+    return helped(QgsProcessingParameterExpression(name, label, None, of, True), help)
 
 
 def text(name: str, label: str, help: str, default: str | None = None, *, optional: bool = False) -> Parameter:

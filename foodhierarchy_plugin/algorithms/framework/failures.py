@@ -8,6 +8,7 @@ import traceback
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from foodhierarchy_plugin.core.errors import InputError, shortage
+from foodhierarchy_plugin.runtime import worker
 
 _PASSWORD = re.compile(r"""(?i)\b(password|pwd)=('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\S+)|(?<=://)[^\s/@]*:[^\s/]*@""")
 
@@ -19,8 +20,6 @@ def without_passwords(text: str) -> str:
 
 def explained(error: Exception) -> tuple[str, str]:
     """What to tell the user of the error that is being handled, and details for a bug report."""
-    from foodhierarchy_plugin.runtime import worker
-
     details = ""
     if isinstance(error, worker.Cancelled):
         message = "Cancelled. Nothing was written."

@@ -94,9 +94,9 @@ class Job(Arguments):
         sources = ((QgsProcessingFeatureSource(layer, self.context), layer) for layer in self.layers(name))
         return [self._checked(name, reader.read(source, None, self._still_going, layer)) for source, layer in sources]
 
-    def field(self, name: str, table: Table, usual: str) -> str:
-        """The field chosen, or else the usual one if the table has it; empty if neither."""
-        return self.text(name) or (usual if table.has(usual) else "")
+    def field(self, name: str, table: Table, *usual: str) -> str:
+        """The field chosen, or else the first of the usual ones that the table has; empty if neither."""
+        return self.text(name) or next(filter(table.has, usual), "")
 
     def plane(self, table: Table, *, others_may_be_far: bool = False) -> Plane:
         return Plane.around(table, self.context.transformContext(), others_may_be_far)

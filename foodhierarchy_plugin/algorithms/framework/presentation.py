@@ -49,7 +49,7 @@ class _Presenter(QgsProcessingLayerPostProcessorInterface):
 
 def present(context: QgsProcessingContext, identifier: str, output: Output, origin: tuple[str, str]) -> None:
     """`origin` names the algorithm and its output."""
-    aliases = {**{field.name(): field.alias() for field in output.fields(None)[0]}, **output.aliases}
+    aliases = {field.name(): field.alias() for field in output.fields(None)[0]}
     # A scratch layer that never opens may still be the next step's input.
     if scratch := context.temporaryLayerStore().mapLayer(identifier):
         _set_aliases(scratch, aliases)

@@ -11,6 +11,7 @@ import time
 from qgis.core import Qgis, QgsMapLayer, QgsProcessingAlgorithm, QgsProject
 
 from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES
+from foodhierarchy_plugin.layers.classifier_link import classifier_of
 
 _ORIGIN, _MADE_AT = "foodhierarchy/origin", "foodhierarchy/made_at"
 _RETAILERS = ("sampledata.RETAILERS", "importosm.RETAILERS", "retailerattributes.OUTPUT")
@@ -47,8 +48,6 @@ def mark(layer: QgsMapLayer, algorithm: str, output: str) -> None:
 
 
 def suggest(algorithm: QgsProcessingAlgorithm) -> None:
-    from foodhierarchy_plugin.layers.classifier_link import classifier_of
-
     for parameter in algorithm.parameterDefinitions():
         name, value = parameter.name(), None
         own = LAYERS.get(f"{algorithm.name()}.{name}")

@@ -8,11 +8,14 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network import measures, non_routable, places
+from foodhierarchy_plugin.algorithms.network.columns import amounts_or_zero, categories
 from foodhierarchy_plugin.algorithms.network.network import Network
+from foodhierarchy_plugin.algorithms.network.road_settings import is_fastest
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.network.inequality import gini
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output, whole
+from foodhierarchy_plugin.layers.table import Table
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.network.accessibility import Measured
@@ -29,16 +32,16 @@ class AccessStudy:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.measure = job.choice("MEASURE")
+        self.fastest = is_fastest(job)
         self._check_options()
         job.stage("Reading the roads and retailers", 10)
         self.network = Network.read(job)
-        self.fastest = self.network.rules.fastest
         fields = [job.text(name) for name in ("LEVEL_FIELD", "CATEGORY_FIELD", "WEIGHT_FIELD")]
         self.retailers = places.read_retailers(job, self.network, None if job.flag("UNCERTAINTY") else fields)
         table, limits = self.retailers.table, self.retailers.limits
         self.level_of = places.read_levels(job, table)
         self.levels = np.unique(self.level_of[~np.isnan(self.level_of)]).astype(int)
-        self.category_names, self.categories = measures.categories(table, job.text("CATEGORY_FIELD"))
+        self.category_names, self.categories = categories(table, job.text("CATEGORY_FIELD"))
         self.weights = self._amounts(table, "WEIGHT_FIELD")
         single = "SINGLE_MINUTES" if self.fastest else "SINGLE_RADIUS"
         self.single_limit = (
@@ -92,18 +95,18 @@ class AccessStudy:
             )
         if self.measure != "count" and job.flag("UNCERTAINTY"):
             raise InputError("The uncertainty is that of the count. Set MEASURE to count, or turn UNCERTAINTY off.")
-        if job.integer("STRATEGY") == 1 and job.given("SINGLE_RADIUS"):
+        if self.fastest and job.given("SINGLE_RADIUS"):
             raise InputError("SINGLE_RADIUS is in metres. With the fastest path, give SINGLE_MINUTES instead.")
 
-    def _amounts(self, table: Any, parameter: str) -> np.ndarray | None:
+    def _amounts(self, table: Table, parameter: str) -> np.ndarray | None:
         field = self.job.text(parameter)
-        return places.amounts_or_zero(self.job, table, field) if field else None
+        return amounts_or_zero(self.job, table, field) if field else None
 
     def _search(self) -> Measured:
         job, retailers = self.job, self.retailers
         options: dict[str, Any] = {}
         if self.measure == "gravity":
-            options |= measures.decay_terms(job, retailers, self.level_of, self.single_limit, self.fastest)
+            options |= measures.decay_terms(job, retailers, self.level_of, self.single_limit)
         if self.measure == "floating_catchment":
             options["demand"] = self.population
         if job.flag("UNCERTAINTY"):
@@ -166,8 +169,7 @@ class AccessStudy:
         }
         for field, category in self.category_names.items():
             self.job.info(f"The category “{category}” is in the field {field}.")
-        aliases = {**scores, **nearest, "near_edge": "May be cut short by the edge of the data"}
-        aliases |= {field: _DOUBT_ALIASES[field] for field in found["uncertainty"]}
+        aliases = {**scores, **nearest, "near_edge": "May be cut short by the edge of the data", **_DOUBT_ALIASES}
         style = styles.graduated("access", values[0][rows], "No road nearby")
         return Output(
             self.locations.table.take(rows), {field: column[rows] for field, column in columns.items()}, aliases, style

@@ -1,4 +1,4 @@
-"""The optional inputs of `accessibility`: categories, decay curves and level probabilities."""
+"""The optional inputs of `accessibility`: decay curves and level probabilities."""
 
 from __future__ import annotations
 
@@ -8,43 +8,16 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network.places import Retailers
-from foodhierarchy_plugin.core import names
+from foodhierarchy_plugin.algorithms.network.road_settings import is_fastest
 from foodhierarchy_plugin.core.constants import DECAYS
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.network import decay
-from foodhierarchy_plugin.layers.output import free_name
-from foodhierarchy_plugin.layers.table import Table
-
-MOST_CATEGORIES = 50
 
 
-def categories(table: Table, field: str) -> tuple[dict[str, str], np.ndarray]:
-    """The output field of each category with its name, and a yes/no column for each. Letter case is ignored."""
-    if not field:
-        return {}, np.zeros((len(table), 0), dtype=bool)
-    texts = table.texts(field)
-    spelled = {text.casefold(): text for text in sorted(set(texts) - {None}, reverse=True)}
-    if len(spelled) > MOST_CATEGORIES:
-        raise InputError(
-            f"{table.label(field)} has {len(spelled):,} categories, and the limit is {MOST_CATEGORIES}. "
-            "Group them first, such as into healthy and less healthy."
-        )
-    rank = {key: place for place, key in enumerate(sorted(spelled))}
-    taken: set[str] = set()
-    fields = {
-        free_name("a_" + (re.sub("[^a-z0-9]", "", names.fold(key)) or str(place + 1)), taken): spelled[key]
-        for key, place in rank.items()
-    }
-    codes = np.array([-1 if text is None else rank[text.casefold()] for text in texts])
-    return fields, codes[:, None] == np.arange(len(rank))
-
-
-def decay_terms(
-    job: Job, retailers: Retailers, levels: np.ndarray, single: float, fastest: bool
-) -> dict[str, np.ndarray]:
+def decay_terms(job: Job, retailers: Retailers, levels: np.ndarray, single: float) -> dict[str, np.ndarray]:
     """Each retailer's curve, and the one for all under a single radius: the lowest level's."""
     table = job.table("LEVEL_TABLE") if job.given("LEVEL_TABLE") else None
-    if table is None or not table.has("decay") or fastest:
+    if table is None or not table.has("decay") or is_fastest(job):
         job.info(
             "No fitted decay applies, so each retailer gets the exponential curve whose 85th percentile is its limit."
         )
@@ -77,7 +50,7 @@ def level_chances(job: Job, retailers: Retailers, levels: np.ndarray) -> tuple[n
             f"“{table.name}” has no level probabilities (p_1, p_2…). Use the output of “Classify retailers”."
         )
     listed = {}
-    if job.given("LEVEL_TABLE") and job.integer("STRATEGY") == 0:
+    if job.given("LEVEL_TABLE") and not is_fastest(job):
         level_table = job.table("LEVEL_TABLE")
         listed = dict(zip(level_table.numbers("hier_level"), level_table.numbers("radius_m")))
     radii = []

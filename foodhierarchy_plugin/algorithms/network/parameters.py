@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingParameterEnum
-
 from foodhierarchy_plugin.algorithms.framework import declare
-from foodhierarchy_plugin.translation import tr
 
 WORKER_MODULES = ("core.network.warm_up",)
 
@@ -66,7 +63,7 @@ def study_area() -> Any:
 def routing() -> list[Any]:
     """The native network tools' parameters, with the limit in minutes and the point tolerance."""
     return declare.advanced(
-        _numbered_choice(
+        declare.numbered_choice(
             "STRATEGY",
             "Path type to calculate",
             "Shortest measures metres. Fastest measures minutes, and walks to and from the road at 4 km/h.",
@@ -91,7 +88,7 @@ def routing() -> list[Any]:
         declare.text("VALUE_FORWARD", "Value for forward direction", "One-way as drawn.", optional=True),
         declare.text("VALUE_BACKWARD", "Value for backward direction", "One-way against the line.", optional=True),
         declare.text("VALUE_BOTH", "Value for both directions", "Two-way.", optional=True),
-        _numbered_choice(
+        declare.numbered_choice(
             "DEFAULT_DIRECTION",
             "Default direction",
             "For roads with none of the values above.",
@@ -115,7 +112,3 @@ def routing() -> list[Any]:
             2000,
         ),
     )
-
-
-def _numbered_choice(name: str, label: str, help: str, options: list[str], default: int) -> Any:
-    return declare.helped(QgsProcessingParameterEnum(name, label, list(map(tr, options)), False, default), help)

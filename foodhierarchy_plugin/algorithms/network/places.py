@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.network.columns import amounts
 from foodhierarchy_plugin.algorithms.network.network import Network
 from foodhierarchy_plugin.core import headings
 from foodhierarchy_plugin.core.errors import InputError, examples
@@ -34,9 +35,7 @@ class Locations:
     """Which are in the study area."""
 
 
-def read_retailers(
-    job: Job, network: Network, other_fields: Sequence[str] | None, parameter: str = "RETAILERS"
-) -> Retailers:
+def read_retailers(job: Job, network: Network, other_fields: Sequence[str] | None) -> Retailers:
     """`other_fields` are those that the caller will read too; None reads all."""
     field = job.text("MINUTES_FIELD" if network.rules.fastest else "RADIUS_FIELD")
     if not field:
@@ -45,7 +44,7 @@ def read_retailers(
             if network.rules.fastest
             else "Choose the field that holds each retailer's radius in metres as RADIUS_FIELD."
         )
-    table = job.table(parameter, None if other_fields is None else [field, *other_fields])
+    table = job.table("RETAILERS", None if other_fields is None else [field, *other_fields])
     limits = read_limits(table, field, network)
     missing = int(np.isnan(limits).sum())
     if missing == len(table):
@@ -59,24 +58,6 @@ def read_limits(table: Table, field: str, network: Network) -> np.ndarray:
     """Minutes on the fastest path and otherwise metres, from whatever unit the heading names."""
     units = headings.MINUTES if network.rules.fastest else headings.METRES
     return amounts(table, field) * units.get(headings.with_unit(table.name_of(field), units)[1], 1)
-
-
-def amounts(table: Table, field: str) -> np.ndarray:
-    """A field of numbers that cannot be negative."""
-    numbers = table.numbers(field)
-    if (numbers < 0).any():
-        found = examples(map(words.number, numbers[numbers < 0]))
-        raise InputError(f"{table.label(field)} cannot be negative, but has {found}. Correct or empty those cells.")
-    return numbers
-
-
-def amounts_or_zero(job: Job, table: Table, field: str) -> np.ndarray:
-    numbers = amounts(table, field)
-    if not np.nansum(numbers):
-        raise InputError(f"{table.label(field)} is empty or 0 in every row. Choose another field.")
-    if missing := int(np.isnan(numbers).sum()):
-        job.warn(f"{table.label(field)} is empty in {words.counted(missing, 'row')}, taken as 0.")
-    return np.nan_to_num(numbers)
 
 
 def read_levels(job: Job, table: Table) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network import places
-from foodhierarchy_plugin.algorithms.network.network import Network, added_lines, read_roads
+from foodhierarchy_plugin.algorithms.network.network import Network
+from foodhierarchy_plugin.algorithms.network.road_settings import added_lines, read_roads
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.layers import expressions, junctions
 from foodhierarchy_plugin.layers.table import Table
@@ -59,10 +60,10 @@ def change_roads(job: Job, network: Network) -> tuple[Network, list[str]]:
         return network, []
     if removed.all():
         raise InputError(f"REMOVE_ROADS is true for every road of “{network.table.name}”. Narrow the expression.")
-    lines = network.layers[0].take(np.flatnonzero(~removed))
+    lines = network.lines.take(np.flatnonzero(~removed))
     phrases = [f"removing {words.counted(int(removed.sum()), 'road')}"] if removed.any() else []
     if job.given("ADD_ROADS"):
-        added = added_lines(job, read_roads(job, "ADD_ROADS"), network)
+        added = added_lines(job, read_roads(job, "ADD_ROADS"), network.lines)
         within = job.number("JOIN_DISTANCE")
         joined = junctions.join(lines, added, network.plane, within, job.flag("JOIN_CROSSINGS"))
         lines = joined.lines
@@ -77,7 +78,7 @@ def change_roads(job: Job, network: Network) -> tuple[Network, list[str]]:
                 f"The new roads pass over or under others at {words.counted(joined.crossings, 'place')}. "
                 "If these are junctions, turn on JOIN_CROSSINGS."
             )
-    return Network(job, [lines], network.rules, network.plane), phrases
+    return Network(job, lines, network.rules, network.plane), phrases
 
 
 def _chosen(job: Job, parameter: str, of: str, table: Table) -> np.ndarray:

@@ -106,8 +106,8 @@ class DesertStudy:
         aliases = {"low_access": f"Low access, by {rule}", "lila": f"Low income and low access, by {rule}"}
         aliases = {**_ALIASES, **aliases, "mrfei": index, "access": "Mean healthy retailers in reach"}
         fields = {name: whole(column) if name in _FLAGS else column for name, column in columns.items()}
-        job.write("OUTPUT", Output(self.areas.table, fields, {name: aliases[name] for name in fields}, looks.DESERTS))
-        job.write("OUTPUT_GROUPS", plain_table(by_group, {name: _ALIASES[name] for name in by_group}))
+        job.write("OUTPUT", Output(self.areas.table, fields, aliases, looks.DESERTS))
+        job.write("OUTPUT_GROUPS", plain_table(by_group, _ALIASES))
         if job.given("OUTPUT_PEOPLE"):
             job.write("OUTPUT_PEOPLE", self._people_layer(homes))
         job.report(
@@ -213,7 +213,6 @@ class DesertStudy:
 
     def _people_layer(self, homes: Homes) -> Output:
         people = self.people
-        rows = np.flatnonzero((people.count > 0) & ~np.isnan(people.xy[:, 0]))
         columns = {
             "area_row": people.area + 1,
             "people": people.count,
@@ -221,9 +220,4 @@ class DesertStudy:
             "straight_m": homes["straight_m"],
             "near_edge": homes["near_edge"],
         }
-        return Output(
-            people.as_rows(self.network.plane, rows),
-            {name: column[rows] for name, column in columns.items()},
-            {name: _ALIASES[name] for name in columns},
-            looks.PEOPLE,
-        )
+        return people.output(self.network.plane, columns, _ALIASES, looks.PEOPLE)

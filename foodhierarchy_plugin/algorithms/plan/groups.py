@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
-from foodhierarchy_plugin.algorithms.network import measures, places
+from foodhierarchy_plugin.algorithms.network.columns import amounts_or_zero, categories
 from foodhierarchy_plugin.algorithms.plan.people import Areas
 from foodhierarchy_plugin.core import values
 from foodhierarchy_plugin.core.errors import InputError, examples
@@ -16,9 +18,9 @@ from foodhierarchy_plugin.reports import words
 _SETTLEMENTS = {"urban": 1, "u": 1, "rural": 0, "r": 0}
 
 
-def yes_no(table: Table, field: str) -> np.ndarray:
+def yes_no(table: Table, field: str, other_words: Mapping[str, int] | None = None) -> np.ndarray:
     """1, 0, or NaN for an empty cell."""
-    cells = [_SETTLEMENTS.get((text or "").casefold(), text) for text in table.texts(field)]
+    cells = [(other_words or {}).get((text or "").casefold(), text) for text in table.texts(field)]
     flags = values.inferred(cells, table.label(field))
     if flags.dtype.kind != "f" or not np.isin(flags[~np.isnan(flags)], (0, 1)).all():
         found = examples(filter(None, table.texts(field)))
@@ -28,7 +30,7 @@ def yes_no(table: Table, field: str) -> np.ndarray:
 
 def urban(job: Job, table: Table) -> np.ndarray:
     field = job.text("URBAN_FIELD")
-    flags = yes_no(table, field) if field else np.ones(len(table))
+    flags = yes_no(table, field, _SETTLEMENTS) if field else np.ones(len(table))
     if missing := int(np.isnan(flags).sum()):
         job.warn(f"{table.label(field)} is empty for {words.counted(missing, 'area')}, taken as urban.")
     return flags != 0
@@ -46,8 +48,8 @@ def read(job: Job, areas: Areas, low_income: np.ndarray | None, income: np.ndarr
     if income is not None:
         groups += equity.fifths(job.text("INCOME_FIELD"), income, population)
     if field := job.text("GROUP_FIELD"):
-        spelled, members = measures.categories(table, field)
+        spelled, members = categories(table, field)
         groups += [(f"{field}: {name}", population * member) for name, member in zip(spelled.values(), members.T)]
         if not members.any(axis=1).all():
             groups.append((f"{field}: no value", population * ~members.any(axis=1)))
-    return groups + [(field, places.amounts_or_zero(job, table, field)) for field in job.texts("GROUP_COUNT_FIELDS")]
+    return groups + [(field, amounts_or_zero(job, table, field)) for field in job.texts("GROUP_COUNT_FIELDS")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,13 @@ from qgis.core import Qgis, QgsGeometry
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.network import places
+from foodhierarchy_plugin.algorithms.network.columns import amounts_or_zero
 from foodhierarchy_plugin.algorithms.network.network import Network
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.plan import samples
 from foodhierarchy_plugin.core.plan.samples import Samples
 from foodhierarchy_plugin.layers import polygons, shapes
+from foodhierarchy_plugin.layers.output import Output, Style
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.rows import new_rows
 from foodhierarchy_plugin.layers.shapes import point_geometries
@@ -38,7 +41,7 @@ class Areas:
         field = job.text("POPULATION_FIELD")
         locations = places.read_locations(job, network)
         table = locations.table.take(np.flatnonzero(locations.reported))
-        population = places.amounts_or_zero(job, table, field) if field else np.ones(len(table))
+        population = amounts_or_zero(job, table, field) if field else np.ones(len(table))
         return cls(table, locations.xy[locations.reported], population)
 
     def large(self, plane: Plane) -> np.ndarray:
@@ -74,9 +77,13 @@ class People:
             np.bincount(self.area, self.share * at_points) / np.bincount(self.area, self.share) * self.areas.population
         )
 
-    def as_rows(self, plane: Plane, rows: np.ndarray) -> Table:
-        crs = self.areas.table.crs
-        return new_rows(point_geometries(plane.points_to(crs, self.xy[rows])), Qgis.WkbType.Point, crs)
+    def output(
+        self, plane: Plane, columns: Mapping[str, np.ndarray], aliases: Mapping[str, str], style: Style
+    ) -> Output:
+        """The points at which someone lives."""
+        kept, crs = (self.count > 0) & ~np.isnan(self.xy[:, 0]), self.areas.table.crs
+        rows = new_rows(point_geometries(plane.points_to(crs, self.xy[kept])), Qgis.WkbType.Point, crs)
+        return Output(rows, {name: column[kept] for name, column in columns.items()}, aliases, style)
 
 
 def _shared_out(found: Samples, middles: np.ndarray) -> Samples:
@@ -110,7 +117,7 @@ def over_homes(job: Job, plane: Plane, outlines: list[QgsGeometry], step: float)
     rows = np.arange(len(table))
     homes = [] if table.geometry_type == Qgis.GeometryType.Point else plane.geometries(table)
     if field:
-        weights = places.amounts_or_zero(job, table, field)
+        weights = amounts_or_zero(job, table, field)
     else:
         weights = np.array([max(home.area() or home.length(), 0) for home in homes]) if homes else np.ones(len(table))
     xy, home, share = _shared_out(evenly(homes, rows, step), plane.points(table))

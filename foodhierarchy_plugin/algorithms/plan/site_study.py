@@ -144,7 +144,5 @@ class SiteStudy:
 
     def _people_layer(self, found: Sites) -> Output:
         people = self.people
-        rows = np.flatnonzero((people.count > 0) & ~np.isnan(people.xy[:, 0]))
-        values = (people.count, found["in_need"], whole(found["access"]), whole(found["first_site"]))
-        columns = {name: column[rows] for name, column in zip(_PEOPLE_ALIASES, values)}
-        return Output(people.as_rows(self.network.plane, rows), columns, _PEOPLE_ALIASES, looks.REACHED)
+        columns = (people.count, found["in_need"], whole(found["access"]), whole(found["first_site"]))
+        return people.output(self.network.plane, dict(zip(_PEOPLE_ALIASES, columns)), _PEOPLE_ALIASES, looks.REACHED)

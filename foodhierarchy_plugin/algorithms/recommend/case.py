@@ -9,6 +9,7 @@ from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend import columns, inputs
+from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.names import Names, fold
 from foodhierarchy_plugin.core.recommend import businesses, fields
@@ -33,8 +34,8 @@ class Case:
         named = np.flatnonzero(self.spellings.codes >= 0)
         if len(named) < len(outlets):
             job.warn(f"Left out {words.counted(len(outlets) - len(named), 'outlet')} with no business.")
-        self.outlet_ids = _ids(outlets, job.text("OUTLET_ID_FIELD"))[named]
-        self.site_ids = _ids(self.sites, job.text("ID_FIELD"))
+        self.outlet_ids = _ids(job, "OUTLET_ID_FIELD", outlets)[named]
+        self.site_ids = _ids(job, "ID_FIELD", self.sites)
         by_alphabet = np.array([self.names.index(name) for name in self.spellings.labels])
         self.business = by_alphabet[self.spellings.codes[named]]
         outlets = outlets.take(named)
@@ -77,12 +78,9 @@ def _around(table: Table) -> np.ndarray | None:
     return table.numbers(fields.AROUND) if table.has(fields.AROUND) else None
 
 
-def _ids(table: Table, field: str) -> np.ndarray:
-    field = field or next(filter(table.has, ("id", "fid")), "")
-    if not field:
-        return np.arange(len(table)) + 1
-    cells = table.cells(field)
-    return np.array(cells) if all(type(cell) is int for cell in cells) else table.texts(field)
+def _ids(job: Job, parameter: str, table: Table) -> np.ndarray:
+    field = job.field(parameter, table, "id", "fid")
+    return ids.column(table.cells(field)) if field else np.arange(len(table)) + 1
 
 
 def _check_size(sites: Table, outlets: Table, business_count: int) -> None:

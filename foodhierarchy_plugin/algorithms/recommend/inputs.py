@@ -24,9 +24,9 @@ class Inputs:
         own = job.given("OUTLETS")
         if not own and not fold(job.text("BUSINESSES")):
             raise InputError("Name the businesses, with commas between them, or give a layer of your own outlets.")
-        name_field, category_field = job.text("NAME_FIELD"), job.text("CATEGORY_FIELD")
-        pois = job.table("POIS", [name_field, category_field, *_CATEGORY_FIELDS] if own else None)
-        category_field = category_field or next(filter(pois.has, _CATEGORY_FIELDS), "")
+        name_field = job.text("NAME_FIELD")
+        pois = job.table("POIS", [name_field, job.text("CATEGORY_FIELD"), *_CATEGORY_FIELDS] if own else None)
+        category_field = job.field("CATEGORY_FIELD", pois, *_CATEGORY_FIELDS)
         self.crs = pois.crs
         self.layer = job.table("OUTLETS") if own else pois
         self.plane = job.plane(self.layer if own else pois)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingParameterMultipleLayers
-
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.core.recommend.fields import METRICS
 
@@ -45,7 +43,7 @@ def of_profile(businesses_help: str) -> list[Any]:
         declare.field(
             "BUSINESS_FIELD", "Business field", "The chain of each of your own outlets.", "OUTLETS", optional=True
         ),
-        _layers(
+        declare.layers(
             "AREAS",
             "Area layers",
             "Polygons such as census tracts. Each place takes the numbers and categories of the polygon that holds it.",
@@ -83,7 +81,7 @@ def of_profile(businesses_help: str) -> list[Any]:
                 "Comma-separated. By default, every field that is not an id or a name.",
                 optional=True,
             ),
-            _layers(
+            declare.layers(
                 "POINT_LAYERS",
                 "Point layers to count",
                 "Points such as properties, counted by type within the search radius.",
@@ -152,7 +150,3 @@ def of_distance() -> list[Any]:
         ),
         declare.seed(),
     ]
-
-
-def _layers(name: str, label: str, help: str, kind: Any) -> Any:
-    return declare.helped(QgsProcessingParameterMultipleLayers(name, label, kind, optional=True), help)

@@ -24,8 +24,8 @@ def read(job: Job, inputs: Inputs) -> tuple[Table, Sites] | None:
     if job.given("SITES"):
         table = job.table("SITES")
         xy = inputs.plane.points(table)
-        field = job.text("TENANT_FIELD") or job.text("NAME_FIELD")
-        names = table.cells(field) if job.given("TENANT_FIELD") or table.has(field) else None
+        field = job.field("TENANT_FIELD", table, job.text("NAME_FIELD"))
+        names = table.cells(field) if field else None
         return table, {"xy": xy, "tenant_names": names, "tenant_reach": _tenant_reach(table, xy, inputs)}
     if not (size := job.number("CELL_SIZE")):
         return None

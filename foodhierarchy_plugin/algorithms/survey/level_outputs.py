@@ -9,7 +9,7 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core.constants import DECAYS
-from foodhierarchy_plugin.core.survey.radius import Level
+from foodhierarchy_plugin.core.survey.radius import Radius
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output, plain_table, whole
 from foodhierarchy_plugin.layers.table import Table
@@ -41,16 +41,16 @@ def write(job: Job, retailers: Table, level: np.ndarray, table: Mapping[str, Any
     """`level` is NaN for a retailer without one."""
     radii = dict(zip(map(int, table["hier_level"]), map(float, table["radius_m"])))
     columns = {"hier_level": whole(level), "radius_m": np.array([radii.get(own, np.nan) for own in level.tolist()])}
-    job.write("OUTPUT", Output(retailers, columns, {name: _ALIASES[name] for name in columns}, styles.levels(radii)))
-    job.write("LEVEL_TABLE", plain_table(table, {name: _ALIASES[name] for name in table}))
+    job.write("OUTPUT", Output(retailers, columns, _ALIASES, styles.levels(radii)))
+    job.write("LEVEL_TABLE", plain_table(table, _ALIASES))
 
 
-def measured_table(levels: list[Level]) -> dict[str, list[Any]]:
+def measured_table(levels: list[Radius]) -> dict[str, list[Any]]:
     rows = [_row(number, level) for number, level in enumerate(levels, 1)]
     return {name: [row[name] for row in rows] for name in rows[0]}
 
 
-def _row(number: int, level: Level) -> dict[str, Any]:
+def _row(number: int, level: Radius) -> dict[str, Any]:
     fits: Mapping[Any, Any] = level["fits"]
     best = fits.get(level["decay"], dict.fromkeys(_FIT_FIELDS, np.nan))
     return {

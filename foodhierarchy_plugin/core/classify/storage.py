@@ -16,8 +16,8 @@ import numpy as np
 
 from foodhierarchy_plugin.core.classify.encoding import Attribute
 from foodhierarchy_plugin.core.classify.kinds import KINDS, MEAN, SUFFIX
-from foodhierarchy_plugin.core.classify.labels import Level
 from foodhierarchy_plugin.core.errors import InputError
+from foodhierarchy_plugin.core.levels import Level
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.classify.decision import Decision

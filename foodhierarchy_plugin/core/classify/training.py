@@ -11,10 +11,10 @@ from foodhierarchy_plugin.core.classify import encoding, tritraining
 from foodhierarchy_plugin.core.classify.classifier import Classifier, Prediction
 from foodhierarchy_plugin.core.classify.committee import FOLDS, UNKNOWN, Problem
 from foodhierarchy_plugin.core.classify.kinds import PUBLISHED_KINDS
-from foodhierarchy_plugin.core.classify.labels import Level
 from foodhierarchy_plugin.core.classify.scores import Scores, score
 from foodhierarchy_plugin.core.classify.storage import Header
 from foodhierarchy_plugin.core.errors import examples
+from foodhierarchy_plugin.core.levels import Level
 from foodhierarchy_plugin.core.progress import Progress, part, silent
 
 MOST_REFITS = {"corrected": 1, "published": 9}

@@ -20,7 +20,7 @@ class Hierarchy(TypedDict):
     rows: np.ndarray
     """The retailers with enough trips. The other arrays by retailer follow this one."""
     level: np.ndarray
-    levels: list[radius.Level]
+    levels: list[radius.Radius]
     statistics: dict[str, np.ndarray]
     far_m: np.ndarray
     method: str

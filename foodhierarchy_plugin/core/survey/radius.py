@@ -14,7 +14,7 @@ _RESAMPLES = 1000
 _ENOUGH_RETAILERS = 8
 
 
-class Level(TypedDict):
+class Radius(TypedDict):
     radius_m: float
     source: str
     retailers: int
@@ -35,7 +35,7 @@ def measure(
     percentile: float,
     bin_width: float | None,
     seed: int,
-) -> Level:
+) -> Radius:
     retailer = np.unique(retailer, return_inverse=True)[1]
     bins = decays.histogram(metres, bin_width)
     fits = {name: decays.fit(name, bins, percentile) for name in DECAYS}

@@ -9,6 +9,7 @@ import numpy as np
 
 from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.levels import Level, numbered
 from foodhierarchy_plugin.core.names import fold
 
 ANY_OTHER = "*"
@@ -17,17 +18,10 @@ ANY_OTHER = "*"
 class Rules(NamedTuple):
     level_of: dict[str, int]
     """By type, as the rules spell it."""
-    radii: dict[int, float]
-    names: dict[int, str]
-    """What the rules call each level."""
-
-    @property
-    def renumbered(self) -> bool:
-        return any(str(number) != name for number, name in self.names.items())
+    levels: list[Level]
 
 
 def parse(types: Sequence[Any], levels: Sequence[Any], metres: np.ndarray, source: str) -> Rules:
-    """Levels keep their numbers if those rise with the radius. Otherwise they are numbered by it."""
     rows = [(ids.key(kind) or "", ids.key(level) or "", radius) for kind, level, radius in zip(types, levels, metres)]
     if incomplete := [kind or level for kind, level, radius in rows if not (kind and level)]:
         raise InputError(f"Each rule of {source} needs a type and a level. Complete {examples(incomplete)}.")
@@ -38,19 +32,14 @@ def parse(types: Sequence[Any], levels: Sequence[Any], metres: np.ndarray, sourc
         if len(given) != 1 or min(given) <= 0:
             has = examples(f"{radius:g}" for radius in sorted(given)) or "none"
             raise InputError(f"Level “{name}” of {source} needs one radius above 0, in metres, but has {has}.")
-        radius_of[folded] = given.pop()
-    order = sorted(names, key=lambda name: (radius_of[name], len(name), name))
-    own = [int(name) if name.isdecimal() else 0 for name in order]
-    numbers = dict(zip(order, own if (np.diff([0, *own]) > 0).all() else range(1, len(order) + 1)))
+        radius_of[name] = given.pop()
+    found = numbered(radius_of)
+    numbers = {level["label"].casefold(): level["number"] for level in found}
     level_of: dict[str, int] = {}
     for kind, level, _ in rows:
         if level_of.setdefault(_compared(kind), numbers[level.casefold()]) != numbers[level.casefold()]:
             raise InputError(f"The type “{kind}” has two levels in {source}. Keep one rule for it.")
-    return Rules(
-        {kind: level_of[_compared(kind)] for kind, _, _ in rows},
-        {numbers[name]: radius_of[name] for name in order},
-        {numbers[name]: names[name] for name in order},
-    )
+    return Rules({kind: level_of[_compared(kind)] for kind, _, _ in rows}, found)
 
 
 def apply(rules: Rules, types: Sequence[Any]) -> np.ndarray:

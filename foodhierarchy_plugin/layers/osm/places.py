@@ -74,7 +74,7 @@ def shopping_centres(extract: Extract, buildings: list[Place]) -> list[Place]:
     return areas + list(by_building.values())
 
 
-def point_layer(found: list[Place], kind_field: str = "type") -> Output:
+def point_layer(found: list[Place], kind_field: str) -> Output:
     """An area gives a point inside it."""
     table = _rows(found, Qgis.WkbType.Unknown)
     degrees = np.empty((0, 2))
