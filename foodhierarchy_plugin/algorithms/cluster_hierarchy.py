@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from foodhierarchy_plugin.algorithms.data.joining import retailer_rows
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.survey import level_outputs
-from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.constants import DECAYS, RADIUS_PERCENTILE
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.survey.levels import Hierarchy
@@ -145,18 +145,16 @@ class ClusterHierarchy(Algorithm):
 def _trips(job: Job, retailers: Table) -> tuple[np.ndarray, np.ndarray]:
     """Each usable trip's row among the retailers, and its metres."""
 
-    trips, id_field = job.table("TRIPS"), job.text("ID_FIELD")
+    trips = job.table("TRIPS")
     if not (trips.has("retailer") and trips.has("dist_m")):
         raise InputError(
             f"“{trips.name}” needs the fields “retailer” and “dist_m”. Run “Trip distances from a survey” first."
         )
-    row = ids.rows_of(
-        trips.cells("retailer"), trips.label("retailer"), retailers.cells(id_field), retailers.label(id_field)
-    )
+    row = retailer_rows(job, retailers, trips.cells("retailer"), trips.label("retailer"))
     metres = trips.numbers("dist_m")
     usable = (row >= 0) & (metres >= 0)
     if not (metres[usable] > 0).any():
         raise InputError(f"{trips.label('dist_m')} has no distance above 0. Check the survey's times and speeds.")
-    if not usable.all():
-        job.warn(f"Left out for want of a distance or a matching retailer: {counted((~usable).sum(), 'trip')}.")
+    if unmeasured := int((~(metres >= 0)).sum()):
+        job.warn(f"Left out for want of a distance: {counted(unmeasured, 'trip')}.")
     return row[usable], metres[usable]

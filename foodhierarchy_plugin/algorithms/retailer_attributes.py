@@ -104,6 +104,9 @@ class RetailerAttributes(Algorithm):
             job.warn(f"{unplaced:,} of “{retailers.name}” have no geometry, so their surroundings are NULL.")
         found = {"n_nearby": attributes.count_nearby(xy)}
         type_field, name_field = (job.field(f"{usual.upper()}_FIELD", retailers, usual) for usual in ("type", "name"))
+        for field in filter(None, (type_field, name_field)):
+            if not any(retailers.texts(field)):
+                job.warn(f"{retailers.label(field)} is empty, so what follows from it says nothing.")
         if type_field:
             found["n_similar"] = attributes.count_similar(xy, retailers.texts(type_field).tolist())
         if name_field:

@@ -61,14 +61,14 @@ def records(text: str, delimiter: str, name: str) -> list[list[str]]:
 
 
 def locate(rows: Sequence[Row]) -> Sheet:
-    """Empty rows, titles above the header, repeats of the header and totals are no part of the body."""
+    """Empty rows, titles above the header, repeats of the header, totals and notes are no part of the body."""
     filled = [index for index, row in enumerate(rows) if any(map(values.text, row))]
     if not filled:
         return Sheet([], 0, [])
     position = _header_among([rows[index] for index in filled[:_ROWS_LOOKED_AT]])
     header = rows[filled[position]]
     body = [index for index in filled[position + 1 :] if rows[index] != header]
-    body = body[: len(body) - totals(body, rows.__getitem__)]
+    body = body[: len(body) - footers(body, rows.__getitem__)]
     names, taken = [], set()
     for column in range(max(len(rows[index]) for index in filled[position:])):
         name = " ".join((values.text(header[column]) or "").split()) if column < len(header) else ""
@@ -81,10 +81,10 @@ def locate(rows: Sequence[Row]) -> Sheet:
     return Sheet(names, filled[position], body)
 
 
-def totals(body: Sequence[_Record], cells: Callable[[_Record], Row]) -> int:
-    """How many of the last rows sum up the others. A shop may be called Total, so the word alone does not decide."""
+def footers(body: Sequence[_Record], cells: Callable[[_Record], Row]) -> int:
+    """How many of the last rows are totals or notes. A shop may be called Total, so the word alone does not decide."""
     end = len(body)
-    while end > 2 and _is_labelled_total(cells(body[end - 1])):
+    while end > 2 and _may_be_footer(cells(body[end - 1]), len(cells(body[0]))):
         end -= 1
     if end == len(body):
         return 0
@@ -105,9 +105,10 @@ def check_widths(rows: Sequence[Row], sheet: Sheet, name: str) -> None:
             )
 
 
-def _is_labelled_total(row: Row) -> bool:
+def _may_be_footer(row: Row, width: int) -> bool:
     words = [cell.strip() for cell in row if not values.is_blank(cell) and not values.is_number(cell)]
-    return len(words) == 1 and bool(_TOTAL.fullmatch(words[0]))
+    is_note = width > 1 and all(map(values.is_blank, row[1:]))
+    return len(words) == 1 and (is_note or bool(_TOTAL.fullmatch(words[0])))
 
 
 def _sums_up(row: Row, columns: Sequence[Row]) -> bool:

@@ -159,8 +159,8 @@ def _tidied(table: Table, suffix: str) -> Table:
                 feature.setAttribute(table.index(field), restored)
     filled = (row for row in table.features if row.hasGeometry() or any(map(values.text, map(plain, row.attributes()))))
     features = list(filled)
-    totals = sheets.totals(features, lambda feature: list(map(_as_text, feature.attributes())))
-    return replace(table, features=features[: len(features) - totals])
+    footers = sheets.footers(features, lambda feature: list(map(_as_text, feature.attributes())))
+    return replace(table, features=features[: len(features) - footers])
 
 
 def _decoded(path: Path, encoding: str, name: str) -> str:

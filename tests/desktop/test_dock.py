@@ -14,7 +14,7 @@ from qgis.PyQt.QtGui import QColor, QImage, QPalette
 from qgis.PyQt.QtTest import QTest
 
 from foodhierarchy_plugin.gui.desktop import Desktop
-from foodhierarchy_plugin.layers import classified
+from foodhierarchy_plugin.layers import classifier_link
 from foodhierarchy_plugin.runtime import worker
 from scripts.window import wait
 from tests.classify.town import FIELDS
@@ -49,7 +49,7 @@ def click(tab, key):
 
 
 def explained(layer, **more):
-    return run("explainlevels", INPUT=layer, CLASSIFIER=classified.classifier_of(layer), **more)
+    return run("explainlevels", INPUT=layer, CLASSIFIER=classifier_link.classifier_of(layer), **more)
 
 
 def shap_values(layer, kind, **level):

@@ -159,3 +159,10 @@ def test_formulas_stay_text_and_are_read_back(tmp_path, suffix):
 def test_totals_are_skipped_but_not_a_shop_of_that_name(tmp_path, suffix, first, last, kept):
     names, minutes = zip(*zip(first, ["10", "20", "30"]), *last)
     assert len(read(copy(layer(shop=names, walk=list(map(int, minutes))), tmp_path / f"t.{suffix}"))) == kept
+
+
+@pytest.mark.parametrize(("first", "kept"), [(["1", "2", "3"], 3), (["a", "b", "c"], 4)])
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_note_under_the_ids_is_skipped_but_not_a_name_under_names(tmp_path, suffix, first, kept):
+    table = layer(shop=[*first, "Source: our own count"], walk=[10, 20, 30, None])
+    assert len(read(copy(table, tmp_path / f"t.{suffix}"))) == kept

@@ -144,6 +144,34 @@ def test_profiles_saved_as_tables_give_the_same_answer(profiled, tmp_path):
     assert answers[0] == answers[1]
 
 
+def refactored(source, names, spell):
+    mapping = [{"name": spell(name), "expression": f'"{name}"', "type": source.fields()[name].type()} for name in names]
+    return run("native:refactorfields", INPUT=source, FIELDS_MAPPING=mapping)["OUTPUT"]
+
+
+@pytest.mark.parametrize("method", ["auto", "one_min"])
+@pytest.mark.parametrize("spell", [str.upper, lambda name: name.replace("_", " ").title()])
+def test_the_case_of_a_profile_s_headings_changes_nothing(profiled, method, spell):
+    sites, outlets = profiled[:2]
+    clean = recommend(sites, outlets, METHOD=method)
+    found = recommend(sites, refactored(outlets, outlets.fields().names(), spell), METHOD=method)
+    assert found["BALANCED_ACCURACY"] == clean["BALANCED_ACCURACY"]
+    for field in ("business", "dissim", "fit"):
+        assert column(found["OUTPUT"], field) == column(clean["OUTPUT"], field)
+
+
+@pytest.mark.parametrize("order", [sorted, reversed])
+def test_a_profile_whose_fields_were_reordered_is_refused(profiled, order):
+    sites, outlets = profiled[:2]
+    with pytest.raises(QgsProcessingException, match="not in the order of a profile"):
+        recommend(sites, refactored(outlets, order(outlets.fields().names()), str))
+
+
+def test_a_field_of_the_input_gets_no_alias_of_a_result():
+    output = recommend(layer(rank=[1, 2], size=[1, 9]), layer(business=["a", "b"], size=[1, 9]))["OUTPUT"]
+    assert output.fields()["rank"].alias() == ""
+
+
 def test_text_where_the_outlets_have_numbers_is_refused():
     with pytest.raises(QgsProcessingException, match=r"“rent”.*must hold numbers, but has “high”"):
         recommend(layer(rent=["high"]), layer(business=["A", "B"], rent=[5, 9]))

@@ -102,3 +102,10 @@ def test_identical_answers_give_one_level(tmp_path, retailers, method):
 def test_impossible_settings_are_explained(settings, message):
     with pytest.raises(QgsProcessingException, match=message):
         cluster(*survey([1000, 1000, 9000]), **settings)
+
+
+def test_trips_that_match_no_retailer_are_named():
+    retailer, metres = survey()
+    log, trips = Log(), layer(retailer=retailer, dist_m=metres)
+    run("clusterhierarchy", INPUT=layer(id=range(40)), TRIPS=trips, feedback=log)
+    assert any("1,008 of the 1,848 ids" in text and "“40”, “41”" in text for text in log.warnings)

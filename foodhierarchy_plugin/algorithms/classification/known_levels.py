@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from foodhierarchy_plugin.algorithms.data.joining import retailer_rows
 from foodhierarchy_plugin.algorithms.framework.job import Job
-from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.classify import labels
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.levels import Level, level_key, renumbered, renumbering
@@ -50,7 +50,7 @@ def read(job: Job, retailers: Table) -> Known:
         # Picked by attributes alone, they tell as much about the level at given attributes as a random draw does.
         field = job.text("ID_FIELD")
         sites = job.table("FOLLOW_UP", [field])
-        rows = ids.rows_of(sites.cells(field), sites.label(field), retailers.cells(field), retailers.label(field))
+        rows = retailer_rows(job, retailers, sites.cells(field), sites.label(field))
         at_random[rows[(rows >= 0) & (place[rows] >= 0)]] = True
     shares = labels.shares_of(job.text("LEVEL_SHARES"), names, levels) if job.given("LEVEL_SHARES") else None
     return Known(levels, place, at_random, shares)
@@ -64,14 +64,7 @@ def labels_by_row(job: Job, retailers: Table, source: str, id_field: str, level_
         raise InputError(f"{table.label(level_field)} is empty. Choose the field that holds each retailer's level.")
     wanted, cells = zip(*pairs)
     labels.distinct(cells, table.label(level_field))
-    own_field = job.text("ID_FIELD")
-    rows = ids.rows_of(wanted, table.label(id_field), retailers.cells(own_field), retailers.label(own_field)).tolist()
-    unmatched = [name for name, row in zip(wanted, rows) if row < 0]
-    if unmatched:
-        job.warn(
-            f"{len(unmatched):,} of the {len(rows):,} ids in “{table.name}” match no retailer of “{retailers.name}” "
-            f"and are left out: {examples(unmatched)}."
-        )
+    rows = retailer_rows(job, retailers, wanted, table.label(id_field)).tolist()
     label_of = {row: cell for row, cell in sorted(zip(rows, cells)) if row >= 0}
     disputed = [
         name for name, row, cell in zip(wanted, rows, cells) if level_key(label_of.get(row, cell)) != level_key(cell)

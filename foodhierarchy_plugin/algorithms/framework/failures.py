@@ -49,8 +49,9 @@ def logged(error: Exception, feedback: QgsProcessingFeedback) -> str:
 
 def unreadable(message: str) -> str:
     """QGIS's words for a layer that does not open, with the remedy."""
-    remedy = "Choose a vector layer or table that QGIS can open, and check its path or connection."
-    return f"{without_passwords(message)}. {remedy}"
+    remedy = "Check its path or connection, and that it is a vector layer or table and not an empty file."
+    # QGIS says “not found” of a file that is there, too.
+    return f"{without_passwords(message).replace(' not found', ' does not open')}. {remedy}"
 
 
 def checked(verdict: tuple[bool, str]) -> tuple[bool, str]:

@@ -120,7 +120,8 @@ class _Limits:
             for level in np.unique(levels[~np.isnan(levels)]):
                 limits[levels == level] = self._of_level(level)
         if np.isnan(limits).any():
-            limits[np.isnan(limits)] = self.new(f"OPEN (“{table.name}”)")
+            lacking = words.counted(int(np.isnan(limits).sum()), "row")
+            limits[np.isnan(limits)] = self.new(f"OPEN (“{table.name}”, which has {lacking} with no radius or level)")
         return limits
 
     def _of_level(self, level: float) -> float:

@@ -13,6 +13,7 @@ from foodhierarchy_plugin.core import ids
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.names import Names, fold
 from foodhierarchy_plugin.core.recommend import businesses, fields
+from foodhierarchy_plugin.core.recommend.weights import parse_weights
 from foodhierarchy_plugin.layers import polygons
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports import words
@@ -43,7 +44,7 @@ class Case:
 
         compared = columns.chosen(job, self.method, self.sites, outlets, field)
         self.aliases = {name: outlets.fields.field(name).displayName() for name in compared}
-        weights = fields.parse_weights(job.text("WEIGHTS"), self.aliases)
+        weights = parse_weights(job.text("WEIGHTS"), self.aliases)
         site_columns, outlet_columns = columns.read(compared, self.sites, outlets)
 
         # Spacing needs the places of both layers.

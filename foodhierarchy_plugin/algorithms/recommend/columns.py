@@ -25,10 +25,7 @@ def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: 
     elif outlets.has(fields.AROUND):
         if not sites.has(fields.AROUND):
             raise InputError(f"“{sites.name}” has no profile. Give it to “Profile outlets and sites” as the sites.")
-        profile = outlets.field_names[outlets.index(fields.AROUND) :]
-        # A table format adds the coordinates at the end.
-        profile = [name for name in profile if name != business_field and not fields.is_identifier(name)]
-        names = fields.read_by(method, profile)
+        names = fields.read_by(method, _profile(outlets, business_field))
         if lacking := [name for name in names if not sites.has(name)]:
             job.warn(f"The sites lack the outlets' fields {examples(lacking)}. Make both profiles in one run.")
         names = list(filter(sites.has, names))
@@ -54,6 +51,20 @@ def read(names: list[str], sites: Table, outlets: Table) -> tuple[dict[str, np.n
             empty = np.isnan(of_outlets[name]).all()
             of_sites[name] = np.full(len(sites), np.nan) if empty else sites.numbers(name)
     return of_sites, of_outlets
+
+
+def _profile(outlets: Table, business_field: str) -> list[str]:
+    """Only its place tells a field joined from an area from one that came with the input."""
+    start = outlets.index(fields.AROUND)
+    before, profile = outlets.field_names[:start], outlets.field_names[start:]
+    elsewhere = {fields.NEIGHBOUR, *fields.TOTALS, *fields.CATEGORY_PREFIXES} - set(map(fields.family, profile))
+    if moved := [name for name in before if fields.family(name) in elsewhere]:
+        raise InputError(
+            f"The fields of “{outlets.name}” are not in the order of a profile: {examples(moved, 3)} should follow "
+            f"“{fields.AROUND}”. Use the layer as it was written, or choose the fields to compare (FIELDS)."
+        )
+    # A table format adds the coordinates at the end.
+    return [name for name in profile if name != outlets.name_of(business_field) and not fields.is_identifier(name)]
 
 
 def _columns(table: Table, names: list[str]) -> dict[str, np.ndarray]:

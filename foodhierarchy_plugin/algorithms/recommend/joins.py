@@ -58,9 +58,7 @@ def _join_areas(job: Job, plane: Plane, xy: np.ndarray, profile: Profile) -> Non
         job.info(f"Joined from “{areas.name}”: {examples(chosen, 20) or 'no field'}.")
         for field in chosen:
             column = areas.inferred(field)
-            plain = _PLAIN_NAME.fullmatch(field) and not (
-                field.startswith(fields.RESERVED) or fields.is_identifier(field)
-            )
+            plain = _PLAIN_NAME.fullmatch(field) and not (fields.family(field) or fields.is_identifier(field))
             name = free_name(field if plain else fields.field_name("ar_", field), taken)
             profile["columns"][name] = np.append(column, [None if column.dtype == object else np.nan])[rows]
             profile["aliases"][name] = f"{field} ({areas.name})" if field in profile["aliases"].values() else field

@@ -19,6 +19,7 @@ from foodhierarchy_plugin.core.recommend.holdout import Score
 from foodhierarchy_plugin.core.recommend.places import Outlets, Places, Source
 from foodhierarchy_plugin.core.recommend.profiles import Profile, Profiler, Settings
 from foodhierarchy_plugin.core.recommend.recommender import Options, Rows
+from foodhierarchy_plugin.core.recommend.weights import parse_weights
 from foodhierarchy_plugin.core.threads import in_threads
 
 MOST_SETS = 300
@@ -77,7 +78,7 @@ def evaluate(
         def run_split(held: np.ndarray) -> np.ndarray:
             profile = profile_from(~held)
             weighted = options.copy()
-            weighted["weights"] = fields.parse_weights(weights, profile["aliases"], strict=False)
+            weighted["weights"] = parse_weights(weights, profile["aliases"], strict=False)
             parts = [
                 holdout.confusions(methods, _rows(profile["columns"], methods[0], xy), business, held, names, weighted)
                 for methods in ([fields.AUTO], fields.PUBLISHED)
@@ -94,7 +95,7 @@ def evaluate(
 
     results = [run_set(category, outlets) for category, outlets in chosen]
     # A split may lack a column that is weighted, but a weight that names no column of any set is a mistake.
-    fields.parse_weights(weights, offered)
+    parse_weights(weights, offered)
     return results
 
 

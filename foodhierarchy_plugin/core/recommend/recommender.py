@@ -133,9 +133,9 @@ class Recommender:
         """As numbers, all that two places both lack would make them alike, and a field would resemble every outlet."""
         if column.dtype == object or not fields.is_context(name):
             return column
-        if name in fields.TOTALS:
+        if fields.family(name) in fields.TOTALS:
             return np.arcsinh(column)
-        if name.startswith(fields.CATEGORY_PREFIXES):
+        if fields.family(name) in fields.CATEGORY_PREFIXES:
             return np.sign(column)
         usual = self._outlets.columns[name]
         return np.where(np.isnan(column), np.nan, column < np.median(np.nan_to_num(usual)))
