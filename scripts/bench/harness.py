@@ -1,39 +1,33 @@
-"""What the benchmark sections share: the installed plugin, sample cities, a stopwatch and tables."""
+"""What the benchmark sections share: the installed plugin, sample cities and parts of them."""
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shutil
-import threading
-import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+import subprocess
+import sys
 from pathlib import Path
-from typing import Any, Callable
+from typing import Any
+from unittest import mock
 
-import psutil
+import numpy as np
+from qgis.core import QgsVectorLayer
 
 from foodhierarchy_plugin import about
-from scripts import in_process
+from foodhierarchy_plugin.algorithms.framework.job import Job
+from scripts import in_process, rivals
+from scripts.bench.figures import Measured, measure
 from scripts.headless import Headless
 
 SHARED_DATA = about.ROOT.parent / "shared" / "data"
-
-
-@dataclass
-class Measured:
-    seconds: float
-    peak_gb: float
-    """The most memory that the child processes held together."""
-    result: Any
+RIVAL_SCRIPTS = Path(__file__).parent / "rivals"
 
 
 class Bench:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.cache = folder / "cache"
-        os.environ["FOODHIERARCHY_CACHE"] = str(self.cache)
+        self._cache = folder / "cache"
+        os.environ["FOODHIERARCHY_CACHE"] = str(self._cache)
         self.headless = Headless(folder / "qgis")
         self._cities: dict[str, dict[str, Any]] = {}
 
@@ -47,36 +41,42 @@ class Bench:
             self._cities[key] = self.headless.run("sampledata", SIZE=size, SEED=seed, SCALE=scale, **files)
         return self._cities[key]
 
+    def timed(self, algorithm: str, repeats: int = 1, **inputs: Any) -> Measured:
+        """A whole qgis_process run."""
+        return measure(lambda: self.headless.run(algorithm, **inputs), repeats)
+
+    def timed_pandana(self, layers: dict[str, Any]) -> Measured:
+        rivals.prepare()
+        files = [layers["NETWORK"], layers["RETAILERS"], layers["LOCATIONS"], self.folder / "pandana.gpkg"]
+        return measure(lambda: rivals.run(RIVAL_SCRIPTS / "pandana_access.py", *files))
+
+    def sample(self, path: str, count: int) -> str:
+        """A file of features drawn at random. A larger sample holds every smaller one."""
+        ids = np.random.default_rng(0).permutation(QgsVectorLayer(path).allFeatureIds())[:count]
+        chosen, output = f"$id IN ({', '.join(map(str, ids))})", self.folder / f"{Path(path).stem}-{count}.gpkg"
+        return in_process.run("native:extractbyexpression", INPUT=path, EXPRESSION=chosen, OUTPUT=output)["OUTPUT"]
+
+    def replay(self, module: str, algorithm: str, **inputs: Any) -> Path:
+        """Save the arguments of an algorithm's last worker call, and run a module of this package on that file."""
+        with mock.patch.object(Job, "call", autospec=True, side_effect=Job.call) as call:
+            in_process.run(algorithm, **inputs)
+        file = self.folder / f"{module}.npz"
+        np.savez(file, **{name: value for name, value in call.call_args.kwargs.items() if value is not None})
+        # numba stays out of a process that holds QGIS, here too.
+        subprocess.run([sys.executable, "-m", f"{__package__}.{module}", file], check=True)
+        return file
+
     def forget(self, what: str = "") -> None:
         """Empty the cache of "graphs", of "kernels", or of both."""
-        shutil.rmtree(self.cache / what, ignore_errors=True)
+        shutil.rmtree(self._cache / what, ignore_errors=True)
 
 
-def measure(work: Callable[[], Any], repeats: int = 1) -> Measured:
-    """The run with the median time."""
-    return sorted((_measure_once(work) for _ in range(repeats)), key=lambda run: run.seconds)[repeats // 2]
+def access_layers(city: dict[str, Any]) -> dict[str, Any]:
+    """The inputs of `accessibility`, with the true levels."""
+    return {"NETWORK": city["NETWORK"], "RETAILERS": city["TRUTH"], "LOCATIONS": city["LOCATIONS"]}
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    for row in [headings, ["---"] * len(headings), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
-
-
-def _measure_once(work: Callable[[], Any]) -> Measured:
-    me, finished, peak = psutil.Process(), threading.Event(), 0
-    earlier = set(me.children(recursive=True))
-
-    def watch() -> None:
-        nonlocal peak
-        while not finished.wait(0.1):
-            with contextlib.suppress(psutil.Error):
-                peak = max(peak, sum(child.memory_info().rss for child in set(me.children(recursive=True)) - earlier))
-
-    threading.Thread(target=watch, daemon=True).start()
-    start = time.perf_counter()
-    try:
-        result = work()
-    finally:
-        finished.set()
-    return Measured(time.perf_counter() - start, peak / 1e9, result)
+def surveyed_levels(city: dict[str, Any], **outputs: Any) -> dict[str, Any]:
+    """The results of `clusterhierarchy` on the city's survey."""
+    trips = in_process.run("surveydistances", INPUT=city["RETAILERS"], SURVEY=city["SURVEY"], TRIPS="TEMPORARY_OUTPUT")
+    return in_process.run("clusterhierarchy", INPUT=trips["OUTPUT"], TRIPS=trips["TRIPS"], **outputs)

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 from foodhierarchy_plugin.core import threads
 from foodhierarchy_plugin.core.network import store, ties
 from foodhierarchy_plugin.core.network.coverage import Coverage
+from scripts.bench.figures import print_table
 
 given = np.load(sys.argv[1])
 store.load(str(given["graph"]))
@@ -40,7 +41,8 @@ def seconds_for(limits: np.ndarray) -> float:
 theirs = timeit.timeit(with_scipy, number=1)
 own_radii = radii * np.random.default_rng(0).uniform(0.5, 1.5, len(radii))
 times = {"Three shared radii": seconds_for(radii), "A radius of its own for every retailer": seconds_for(own_radii)}
-print("| The search alone | Seconds | Times SciPy's speed |\n| --- | --- | --- |")
-for name, seconds in {**times, "SciPy `dijkstra` with `limit`, three radii": theirs}.items():
-    print(f"| {name} | {seconds:.2f} | {theirs / seconds:.1f} |")
-print()
+times["SciPy `dijkstra` with `limit`, three radii"] = theirs
+print_table(
+    ["The search alone", "Seconds", "Times SciPy's speed"],
+    [(name, f"{seconds:.2f}", f"{theirs / seconds:.1f}") for name, seconds in times.items()],
+)

@@ -11,8 +11,6 @@ from scripts.demo import accessibility, cities, recommendation
 from scripts.demo.showcase import Showcase
 from scripts.headless import Headless
 
-PARTS = (accessibility.run, recommendation.run)
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make demo")
@@ -24,8 +22,8 @@ def main() -> None:
         show = Showcase(Headless(Path(work)), arguments.out.resolve())
         try:
             city = cities.from_osm(show, arguments.osm.resolve()) if arguments.osm else cities.sample_town(show)
-            for part in PARTS:
-                part(show, city)
+            accessibility.run(show, city)
+            recommendation.run(show, city)
             show.finish(f"{city.caveat} {city.credit}.")
         except RuntimeError as error:
             sys.exit(str(error))

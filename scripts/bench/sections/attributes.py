@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from scripts.bench.harness import Bench, measure, print_table
+from scripts.bench.figures import Measured, measure, print_table
+from scripts.bench.harness import Bench
 
 COUNTS = {500: ["RETAILERS", "METRO"], 200: ["PARKING", "BUS"]}
 
@@ -12,9 +13,9 @@ COUNTS = {500: ["RETAILERS", "METRO"], 200: ["PARKING", "BUS"]}
 def run(bench: Bench) -> None:
     city = bench.city("wuhan")
 
-    def ours(*layers: str, **fields: str) -> Any:
-        inputs = {"INPUT": city["RETAILERS"], **{name: city[name] for name in layers}, **fields}
-        return bench.headless.run("retailerattributes", OUTPUT=bench.folder / "attributes.gpkg", **inputs)
+    def ours(*layers: str, **fields: str) -> Measured:
+        inputs: dict[str, Any] = {"INPUT": city["RETAILERS"], **{name: city[name] for name in layers}, **fields}
+        return bench.timed("retailerattributes", OUTPUT=bench.folder / "attributes.gpkg", **inputs)
 
     def native() -> None:
         for reach, layers in COUNTS.items():
@@ -29,10 +30,8 @@ def run(bench: Bench) -> None:
     rival = measure(native)
     runs = {
         "Native buffer and count, 4 counts": rival,
-        "retailerattributes, the same 4 counts": measure(lambda: ours(*stops)),
-        "retailerattributes, all 9 attributes": measure(
-            lambda: ours(*stops, "CENTRES", "BUILDINGS", "HOUSING", **fields)
-        ),
+        "retailerattributes, the same 4 counts": ours(*stops),
+        "retailerattributes, all 9 attributes": ours(*stops, "CENTRES", "BUILDINGS", "HOUSING", **fields),
     }
     print_table(
         ["79,419 retailers", "Seconds", "Peak GB", "Times as fast"],

@@ -7,7 +7,8 @@ from typing import Any
 
 from foodhierarchy_plugin.core.classify.kinds import SUFFIX
 from scripts import workflow
-from scripts.bench.harness import SHARED_DATA, Bench, Measured, measure, print_table
+from scripts.bench.figures import Measured, measure, print_table
+from scripts.bench.harness import SHARED_DATA, Bench
 
 _SIZES = {"town": ("town", 1), "wuhan": ("wuhan", 1), "10 × wuhan": ("wuhan", 10)}
 
@@ -45,10 +46,10 @@ def _run_all(bench: Bench, size: str, scale: int, seed: int) -> dict[str, Measur
 
 
 def _run(bench: Bench, step: workflow.Step, layers: dict[str, Any]) -> Measured:
-    files = {
+    files: dict[str, Any] = {
         parameter: bench.folder / (name + (SUFFIX if parameter == "CLASSIFIER" else ".gpkg"))
         for parameter, name in step.writes.items()
     }
-    measured = measure(lambda: bench.headless.run(step.algorithm, **step.inputs(layers), **files))
+    measured = bench.timed(step.algorithm, **step.inputs(layers), **files)
     layers |= {name: measured.result[parameter] for parameter, name in step.writes.items()}
     return measured

@@ -14,7 +14,8 @@ from foodhierarchy_plugin.core.classify.kinds import PUBLISHED_KINDS
 from foodhierarchy_plugin.core.classify.scores import score
 from foodhierarchy_plugin.core.classify.training import MOST_REFITS
 from scripts.bench import uci
-from scripts.bench.harness import SHARED_DATA, Bench, print_table
+from scripts.bench.figures import print_table
+from scripts.bench.harness import SHARED_DATA, Bench
 from scripts.bench.markets import GENERATORS, Market
 
 SEEDS = 20

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,23 +12,15 @@ from qgis.core import QgsProcessingContext, QgsProcessingFeatureSource, QgsVecto
 from foodhierarchy_plugin.core.classify import storage
 from foodhierarchy_plugin.layers import classified, reader
 from foodhierarchy_plugin.runtime import worker
-from scripts import in_process
-from scripts.bench.harness import Bench, Measured, measure, print_table
-
-_PLAIN = Path(__file__).parents[1] / "rivals" / "plain_tritraining.py"
+from scripts.bench.figures import Measured, measure, print_table
+from scripts.bench.harness import RIVAL_SCRIPTS, Bench, surveyed_levels
 
 
 def run(bench: Bench) -> None:
     town, wuhan = (_steps(bench, size) for size in ("town", "wuhan"))
     given = _inputs(bench, "wuhan")
-    command: list[Any] = [
-        sys.executable,
-        _PLAIN,
-        given["INPUT"],
-        given["TRAINING"],
-        ",".join(given["FIELDS"]),
-        bench.folder / "p",
-    ]
+    arguments = [given["INPUT"], given["TRAINING"], ",".join(given["FIELDS"]), bench.folder / "plain.csv"]
+    command = [sys.executable, RIVAL_SCRIPTS / "plain_tritraining.py", *arguments]
     plain = measure(lambda: subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip())
     rows = [
         [name, f"{town[name].seconds:.1f}", f"{step.seconds:.1f}", f"{step.peak_gb:.2f}"]
@@ -44,17 +35,14 @@ def run(bench: Bench) -> None:
 
 def _inputs(bench: Bench, size: str) -> dict[str, Any]:
     city = bench.city(size)
-    trips = in_process.run("surveydistances", INPUT=city["RETAILERS"], SURVEY=city["SURVEY"], TRIPS="TEMPORARY_OUTPUT")
-    levels = in_process.run(
-        "clusterhierarchy", INPUT=trips["OUTPUT"], TRIPS=trips["TRIPS"], OUTPUT=bench.folder / f"{size}-labels.gpkg"
-    )
+    levels = surveyed_levels(city, OUTPUT=bench.folder / f"{size}-labels.gpkg")
     fields = [name for name in QgsVectorLayer(city["RETAILERS"]).fields().names() if name not in ("fid", "id", "name")]
     return {"INPUT": city["RETAILERS"], "FIELDS": fields, "TRAINING": levels["OUTPUT"], "RADII": levels["RADII"]}
 
 
 def _steps(bench: Bench, size: str) -> dict[str, Measured]:
     def timed(algorithm: str, **inputs: Any) -> Measured:
-        return measure(lambda: bench.headless.run(algorithm, OUTPUT=bench.folder / f"{algorithm}.gpkg", **inputs))
+        return bench.timed(algorithm, OUTPUT=bench.folder / f"{algorithm}.gpkg", **inputs)
 
     file = bench.folder / "classifier.fhc"
     made = {"INPUT": bench.folder / "classifyretailers.gpkg"}
@@ -76,9 +64,8 @@ def _check_sampling(result: dict[str, Any]) -> None:
         first = {"path": result["CLASSIFIER"], "columns": {name: cells[:1] for name, cells in columns.items()}}
         one = measure(lambda: process.call("core.classify.explain.explain", first))
     sizes = np.abs(full["values"]).mean(axis=1)
-    errors = [header["importance"][kind] for kind in full["classifiers"]] - sizes / sizes.sum(
-        axis=(1, 2), keepdims=True
-    )
+    sampled = [header["importance"][kind] for kind in full["classifiers"]]
+    errors = sampled - sizes / sizes.sum(axis=(1, 2), keepdims=True)
     worst = max(np.abs(errors).max(), np.abs(errors.sum(axis=2)).max())
     print(f"Sampled importance is at most {100 * worst:.2f} points from that of all retailers.")
     print(f"Explaining one retailer takes {one.seconds:.2f} s in a warm worker.")

@@ -14,7 +14,8 @@ from foodhierarchy_plugin.gui.desktop import Desktop
 from foodhierarchy_plugin.layers.classifier_link import link_classifier
 from foodhierarchy_plugin.runtime import worker
 from scripts import in_process
-from scripts.bench.harness import Bench, print_table
+from scripts.bench.figures import print_table
+from scripts.bench.harness import Bench, surveyed_levels
 from scripts.window import Window, wait
 
 
@@ -56,8 +57,7 @@ def run(bench: Bench) -> None:
 
 def _classified(bench: Bench) -> QgsVectorLayer:
     city, output, classifier = bench.city("wuhan"), bench.folder / "dock.gpkg", bench.folder / "dock.fhc"
-    trips = in_process.run("surveydistances", INPUT=city["RETAILERS"], SURVEY=city["SURVEY"], TRIPS="TEMPORARY_OUTPUT")
-    levels = in_process.run("clusterhierarchy", INPUT=trips["OUTPUT"], TRIPS=trips["TRIPS"], LEVEL_TABLE="memory:")
+    levels = surveyed_levels(city, LEVEL_TABLE="memory:")
     in_process.run(
         "classifyretailers",
         INPUT=city["RETAILERS"],

@@ -6,7 +6,8 @@ import numpy as np
 
 from foodhierarchy_plugin.core.survey.levels import find_levels
 from scripts.bench import surveys
-from scripts.bench.harness import Bench, print_table
+from scripts.bench.figures import print_table
+from scripts.bench.harness import Bench
 
 SEEDS = range(25)
 LEVEL_COUNTS = (1, 2, 3, 4)

@@ -2,38 +2,31 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import time
-from pathlib import Path
 from typing import Any
-from unittest import mock
 
-import numpy as np
 from qgis.core import QgsProcessingException, QgsProcessingFeedback, QgsProject, QgsProperty, QgsVectorLayer
 
-from foodhierarchy_plugin.algorithms.framework.job import Job
-from scripts import in_process, rivals
-from scripts.bench.harness import Bench, Measured, measure, print_table
+from scripts import in_process
+from scripts.bench.figures import Measured, measure, print_table
+from scripts.bench.harness import Bench, access_layers
 
-_PANDANA = Path(__file__).parents[1] / "rivals" / "pandana_access.py"
 _AREAS = 1000
 
 
 def run(bench: Bench) -> None:
     city = bench.city("wuhan", seed=11)
-    layers = {"NETWORK": city["NETWORK"], "RETAILERS": city["TRUTH"], "LOCATIONS": city["LOCATIONS"]}
+    layers = access_layers(city)
     output = bench.folder / "access.gpkg"
 
     def whole_run(repeats: int = 3, **changes: Any) -> Measured:
-        return measure(lambda: bench.headless.run("accessibility", **{**layers, **changes}, OUTPUT=output), repeats)
+        return bench.timed("accessibility", repeats=repeats, **{**layers, **changes}, OUTPUT=output)
 
     def with_radius(name: str, formula: str) -> str:
         options = {"FIELD_NAME": "radius_m", "FORMULA": formula, "OUTPUT": bench.folder / f"{name}.gpkg"}
         return in_process.run("native:fieldcalculator", INPUT=city["TRUTH"], **options)["OUTPUT"]
 
-    rivals.prepare()
-    pandana = measure(lambda: rivals.run(_PANDANA, *layers.values(), bench.folder / "pandana.gpkg"))
+    pandana = bench.timed_pandana(layers)
     bench.forget()
     runs = {"First run ever: kernels compiled, graph built": whole_run(1)}
     bench.forget("graphs")
@@ -62,34 +55,19 @@ def run(bench: Bench) -> None:
     print(f"Total accessibility is {ours:,.0f}, and {theirs:,.0f} by pandana, which snaps to junctions.")
     print(f"The 100 m grid has {runs['Graph cached, 100 m grid'].result['LOCATION_COUNT']:,} cells.\n")
 
-    # numba stays out of a process that holds QGIS, here too.
-    arguments = {name: value for name, value in _search_arguments(layers).items() if value is not None}
-    np.savez(bench.folder / "search.npz", **arguments)
-    subprocess.run([sys.executable, "-m", "scripts.bench.search_alone", bench.folder / "search.npz"], check=True)
+    bench.replay("search_alone", "accessibility", **layers)
     _beside_native(bench, layers, runs["Graph not cached"].seconds)
     print(f"Cancelling in the search takes {_seconds_to_cancel(layers):.2f} s.")
-
-
-def _search_arguments(layers: dict[str, Any]) -> dict[str, Any]:
-    with mock.patch.object(Job, "call", autospec=True, side_effect=Job.call) as call:
-        in_process.run("accessibility", **layers)
-    return dict(call.call_args.kwargs)
 
 
 def _beside_native(bench: Bench, layers: dict[str, Any], accessibility_seconds: float) -> None:
     retailers = QgsVectorLayer(layers["RETAILERS"])
     QgsProject.instance().setCrs(retailers.crs())
-    ids = np.random.default_rng(0).permutation(retailers.allFeatureIds()).tolist()
-
-    def sample(count: int) -> str:
-        chosen = f"$id IN ({', '.join(map(str, ids[:count]))})"
-        options = {"EXPRESSION": chosen, "OUTPUT": bench.folder / f"sample-{count}.gpkg"}
-        return in_process.run("native:extractbyexpression", INPUT=retailers, **options)["OUTPUT"]
 
     def native(count: int) -> float:
         options = {
             "INPUT": layers["NETWORK"],
-            "START_POINTS": sample(count),
+            "START_POINTS": bench.sample(layers["RETAILERS"], count),
             "OUTPUT_LINES": bench.folder / "native.gpkg",
         }
         return measure(
@@ -98,13 +76,13 @@ def _beside_native(bench: Bench, layers: dict[str, Any], accessibility_seconds: 
             )
         ).seconds
 
-    few, thousand = native(1), native(_AREAS)
-    everyone = few + (thousand - few) / (_AREAS - 1) * (len(ids) - 1)
-    options = {"NETWORK": layers["NETWORK"], "RETAILERS": sample(_AREAS)}
+    one, thousand = native(1), native(_AREAS)
+    everyone = one + (thousand - one) / (_AREAS - 1) * (retailers.featureCount() - 1)
+    options = {"NETWORK": layers["NETWORK"], "RETAILERS": bench.sample(layers["RETAILERS"], _AREAS)}
     options |= {name: str(bench.folder / f"{name}.gpkg") for name in ("OUTPUT", "OUTPUT_LINES")}
-    cached = measure(lambda: bench.headless.run("serviceareas", **options), 3).seconds
+    cached = bench.timed("serviceareas", repeats=3, **options).seconds
     bench.forget("graphs")
-    uncached = measure(lambda: bench.headless.run("serviceareas", **options)).seconds
+    uncached = bench.timed("serviceareas", **options).seconds
     rows = [
         ("`accessibility`, graph not cached; native extrapolated to all retailers", accessibility_seconds, everyone),
         (f"`serviceareas` for {_AREAS:,} retailers, polygons and lines, graph not cached", uncached, thousand),

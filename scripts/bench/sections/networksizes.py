@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from scripts import in_process, rivals
-from scripts.bench.harness import SHARED_DATA, Bench, measure, print_table
+from scripts import in_process
+from scripts.bench.figures import print_table
+from scripts.bench.harness import SHARED_DATA, Bench, access_layers
 
-_PANDANA = Path(__file__).parents[1] / "rivals" / "pandana_access.py"
 # Levels by row number in the paper's shares: enough for timing, and no claim about these cities.
 _SIMULATED = {
     "hier_level": "if($id % 29 = 0, 3, if($id % 29 = 1, 2, 1))",
@@ -17,36 +17,26 @@ _SIMULATED = {
 
 
 def run(bench: Bench) -> None:
-    cities = {"Simulated town": _simulated(bench.city("town", seed=11))}
+    cities = {"Simulated town": access_layers(bench.city("town", seed=11))}
     for extract in sorted(SHARED_DATA.glob("*.osm.pbf")):
         cities[f"{extract.name}, 100 m grid"] = _real(bench, extract)
     small = list(cities)
-    cities["`wuhan`"] = _simulated(bench.city("wuhan", seed=11))
-    cities["Ten times `wuhan`"] = _simulated(bench.city("wuhan", seed=11, scale=10))
-    rivals.prepare()
+    cities["`wuhan`"] = access_layers(bench.city("wuhan", seed=11))
+    cities["Ten times `wuhan`"] = access_layers(bench.city("wuhan", seed=11, scale=10))
     bench.headless.run("accessibility", **cities["Simulated town"], OUTPUT=bench.folder / "access.gpkg")
     rows = [_row(bench, name, layers, name in small) for name, layers in cities.items()]
     headings = ["Input", "Locations", "Seconds, not cached", "Peak GB", "Seconds, cached", "Peak GB", "pandana seconds"]
     print_table(headings, rows)
-    start_up = measure(lambda: bench.headless.run("native:raisewarning", MESSAGE="nothing"), 3).seconds
+    start_up = bench.timed("native:raisewarning", repeats=3, MESSAGE="nothing").seconds
     print(f"qgis_process takes {start_up:.1f} s to do nothing.")
 
 
 def _row(bench: Bench, name: str, layers: dict[str, Any], with_pandana: bool) -> list[str]:
     bench.forget("graphs")
-    cold, warm = (
-        measure(lambda: bench.headless.run("accessibility", **layers, OUTPUT=bench.folder / "access.gpkg"))
-        for _ in range(2)
-    )
-    theirs = (
-        measure(lambda: rivals.run(_PANDANA, *layers.values(), bench.folder / "pandana.gpkg")) if with_pandana else None
-    )
+    cold, warm = (bench.timed("accessibility", **layers, OUTPUT=bench.folder / "access.gpkg") for _ in range(2))
+    theirs = bench.timed_pandana(layers) if with_pandana else None
     figures = [f"{figure:.1f}" for figure in (cold.seconds, cold.peak_gb, warm.seconds, warm.peak_gb)]
     return [name, f"{warm.result['LOCATION_COUNT']:,}", *figures, f"{theirs.seconds:.1f}" if theirs else ""]
-
-
-def _simulated(city: dict[str, Any]) -> dict[str, Any]:
-    return {"NETWORK": city["NETWORK"], "RETAILERS": city["TRUTH"], "LOCATIONS": city["LOCATIONS"]}
 
 
 def _real(bench: Bench, extract: Path) -> dict[str, Any]:

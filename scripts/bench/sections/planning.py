@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import json
-import subprocess
-import sys
-from pathlib import Path
 from typing import Any
-from unittest import mock
 
-import numpy as np
 from qgis.core import QgsVectorLayer
 
-from foodhierarchy_plugin.algorithms.framework.job import Job
 from scripts import in_process, rivals
-from scripts.bench.harness import Bench, measure, print_table
+from scripts.bench.figures import measure, print_table
+from scripts.bench.harness import RIVAL_SCRIPTS, Bench, access_layers
 
-SPOPT = Path(__file__).parents[1] / "rivals" / "spopt_covering.py"
+SPOPT = RIVAL_SCRIPTS / "spopt_covering.py"
 _CANDIDATES, _LOCATIONS, _SITES, _RADIUS = 2_000, 20_000, 10, 3_000
 
 
@@ -27,19 +22,13 @@ def run(bench: Bench) -> None:
 
 
 def _scenario_and_deserts(bench: Bench, city: dict[str, Any]) -> None:
-    layers = {
-        "NETWORK": city["NETWORK"],
-        "RETAILERS": city["TRUTH"],
-        "LOCATIONS": city["LOCATIONS"],
-        "POPULATION_FIELD": "population",
-        "OUTPUT": bench.folder / "planning.gpkg",
-    }
+    layers = {**access_layers(city), "POPULATION_FIELD": "population", "OUTPUT": bench.folder / "planning.gpkg"}
     ten: dict[str, Any] = {
-        "OPEN": _some(bench, city["TRUTH"], 4),
+        "OPEN": bench.sample(city["TRUTH"], 4),
         "CLOSE": "id IN (1, 2, 3)",
         "RELEVEL": "id IN (4, 5, 6)",
+        "NEW_LEVEL": 3,
     }
-    ten |= {"NEW_LEVEL": 3}
     in_process.run("comparescenario", **layers)
     runs = {
         "`comparescenario`, ten retailers changed": measure(
@@ -60,18 +49,13 @@ def _beside_spopt(bench: Bench, city: dict[str, Any]) -> None:
         "NETWORK": city["NETWORK"],
         "LOCATIONS": _homes(bench, city["LOCATIONS"]),
         "POPULATION_FIELD": "population",
-        "CANDIDATES": _some(bench, city["TRUTH"], _CANDIDATES),
+        "CANDIDATES": bench.sample(city["TRUTH"], _CANDIDATES),
         "COUNT": _SITES,
         "SERVICE_RADIUS": _RADIUS,
         "OUTPUT": bench.folder / "sites.gpkg",
     }
-    with mock.patch.object(Job, "call", autospec=True, side_effect=Job.call) as call:
-        in_process.run("bestsites", **inputs)
-    case = bench.folder / "covering.npz"
-    np.savez(case, **{name: value for name, value in call.call_args.kwargs.items() if value is not None})
-    # numba stays out of a process that holds QGIS, here too.
-    subprocess.run([sys.executable, "-m", "scripts.bench.site_costs", case], check=True)
-    ours = measure(lambda: bench.headless.run("bestsites", **inputs), 3)
+    case = bench.replay("site_costs", "bestsites", **inputs)
+    ours = bench.timed("bestsites", repeats=3, **inputs)
     theirs = json.loads(rivals.run(SPOPT, case))
     seconds = theirs["build_seconds"] + theirs["solve_seconds"]
     print_table(
@@ -90,10 +74,4 @@ def _homes(bench: Bench, cells: str) -> str:
     """Points scattered over the cells, each with its cell's population."""
     each = -(-_LOCATIONS // QgsVectorLayer(cells).featureCount())
     options = {"POINTS_NUMBER": each, "SEED": 1, "OUTPUT": bench.folder / "scattered.shp"}
-    return _some(bench, in_process.run("native:randompointsinpolygons", INPUT=cells, **options)["OUTPUT"], _LOCATIONS)
-
-
-def _some(bench: Bench, path: str, count: int) -> str:
-    ids = np.random.default_rng(0).permutation(QgsVectorLayer(path).allFeatureIds())[:count]
-    options = {"EXPRESSION": f"$id IN ({', '.join(map(str, ids))})", "OUTPUT": bench.folder / f"some-{count}.gpkg"}
-    return in_process.run("native:extractbyexpression", INPUT=path, **options)["OUTPUT"]
+    return bench.sample(in_process.run("native:randompointsinpolygons", INPUT=cells, **options)["OUTPUT"], _LOCATIONS)

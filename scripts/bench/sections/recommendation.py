@@ -11,7 +11,8 @@ import numpy as np
 from foodhierarchy_plugin.core.names import fold
 from foodhierarchy_plugin.core.recommend.fields import PUBLISHED
 from scripts import in_process
-from scripts.bench.harness import SHARED_DATA, Bench, print_table
+from scripts.bench.figures import print_table
+from scripts.bench.harness import SHARED_DATA, Bench
 
 _SHUFFLES = 8
 _VANCOUVER = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import timeit
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from foodhierarchy_plugin.core.recommend import fields
 from foodhierarchy_plugin.core.recommend.distances import distance_matrix
 from scripts import rivals
 from scripts.bench import country
-from scripts.bench.harness import Bench, measure, print_table
+from scripts.bench.figures import print_table
+from scripts.bench.harness import RIVAL_SCRIPTS, Bench
 
 
 def run(bench: Bench) -> None:
@@ -24,17 +25,15 @@ def _whole_job(bench: Bench) -> None:
     layers = country.write(bench.folder)
     outlets, sites = bench.folder / "outlet-profiles.gpkg", bench.folder / "site-profiles.gpkg"
     bench.forget("kernels")
-    profiles = measure(
-        lambda: bench.headless.run(
-            "siteprofiles",
-            POIS=layers["POIS"],
-            CATEGORY_FIELD="category",
-            BUSINESSES=",".join(country.CHAINS),
-            SITES=layers["SITES"],
-            AREAS=[layers["AREAS"]],
-            OUTPUT_OUTLETS=outlets,
-            OUTPUT_SITES=sites,
-        )
+    profiles = bench.timed(
+        "siteprofiles",
+        POIS=layers["POIS"],
+        CATEGORY_FIELD="category",
+        BUSINESSES=",".join(country.CHAINS),
+        SITES=layers["SITES"],
+        AREAS=[layers["AREAS"]],
+        OUTPUT_OUTLETS=outlets,
+        OUTPUT_SITES=sites,
     )
     print(
         f"{country.POINTS_OF_INTEREST:,} simulated points of interest, {profiles.result['OUTLET_COUNT']:,} outlets, "
@@ -43,8 +42,13 @@ def _whole_job(bench: Bench) -> None:
     )
     rows = [["siteprofiles", f"{profiles.seconds:.1f}", "", f"{profiles.peak_gb:.2f}"]]
     for method in fields.METHODS:
-        inputs = {"INPUT": sites, "OUTLETS": outlets, "METHOD": method, "OUTPUT": bench.folder / f"{method}.gpkg"}
-        step = measure(functools.partial(bench.headless.run, "recommendbusiness", **inputs))
+        inputs: dict[str, Any] = {
+            "INPUT": sites,
+            "OUTLETS": outlets,
+            "METHOD": method,
+            "OUTPUT": bench.folder / f"{method}.gpkg",
+        }
+        step = bench.timed("recommendbusiness", **inputs)
         total = profiles.seconds + step.seconds
         rows.append([f"recommendbusiness, {method}", f"{step.seconds:.1f}", f"{total:.1f}", f"{step.peak_gb:.2f}"])
     print_table(["Step", "Seconds", "With the profiles", "Peak GB"], rows)
@@ -52,7 +56,6 @@ def _whole_job(bench: Bench) -> None:
 
 def _kernel(bench: Bench) -> None:
     """Both tables are plain floats, on which the package is at its fastest."""
-    rivals.prepare()
     rng, rows = np.random.default_rng(0), []
     for numbers, flags in [(10, 40), (50, 0)]:
         table = np.hstack([rng.uniform(1, 9, (7400, numbers)), rng.random((7400, flags)) < 0.1])
@@ -60,7 +63,7 @@ def _kernel(bench: Bench) -> None:
         outlets, sites = table[:2400], table[2400:]
         given, answer = bench.folder / "tables.npz", bench.folder / "gower.npy"
         np.savez(given, sites=sites, outlets=outlets, categorical=np.arange(numbers + flags) >= numbers)
-        theirs = float(rivals.run(Path(__file__).parents[1] / "rivals" / "gower_package.py", given, answer))
+        theirs = float(rivals.run(RIVAL_SCRIPTS / "gower_package.py", given, answer))
         columns = [{str(number): column for number, column in enumerate(part.T)} for part in (sites, outlets)]
         kernel = functools.partial(distance_matrix, columns[0], columns[1])
         ours = float(np.median(timeit.repeat(kernel, number=1, repeat=5)))
