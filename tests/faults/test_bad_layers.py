@@ -4,20 +4,14 @@ import re
 
 import pytest
 from qgis.core import (
-    Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsCoordinateTransform,
-    QgsGeometry,
     QgsProcessingException,
-    QgsProject,
 )
-from qgis.PyQt.QtGui import QTransform
 
 from tests.faults import village
+from tests.faults.spoiling import NAME, RUINED, USABLE, remade
 from tests.inputs.echo import columns, read, with_columns
 from tests.support import layer, run
 
-_NAME = "spoilt layer"
 _SINGLE = [name for name in village.NAMES if name not in village.MODELS]
 # The inputs that the workflow leaves out, and the settings that go with them.
 _OPTIONAL = {
@@ -35,76 +29,6 @@ _OPTIONAL = {
 }
 
 
-def remade(source, change=lambda shape, row: shape, crs=None, fields=True, rows=None):
-    table = read(source)
-    table = table if rows is None else table.take(rows)
-    shapes = [change(shape, row) for row, shape in enumerate(table.geometries())] if source.isSpatial() else None
-    texts = shapes and [None if shape is None or shape.isNull() else shape.asWkt() for shape in shapes]
-    cells = columns(table) if fields else {"other": [1] * len(table)}
-    result = layer(texts if shapes is not None else None, source.crs().authid(), _NAME, **cells)
-    if crs is not None:
-        result.setCrs(QgsCoordinateReferenceSystem(crs))
-    return result
-
-
-def swapped(shape, row):
-    shape.get().swapXy()
-    return shape
-
-
-def swapped_degrees(source):
-    """The city is near 4.6° east and 2.7° north, so these coordinates are valid."""
-    transform = QgsCoordinateTransform(source.crs(), QgsCoordinateReferenceSystem("EPSG:4326"), QgsProject.instance())
-
-    def change(shape, row):
-        shape.transform(transform)
-        return swapped(shape, row)
-
-    return remade(source, change, "EPSG:4326")
-
-
-def other_kind(shape, row):
-    middle = shape.centroid()
-    is_line, square = shape.type() == Qgis.GeometryType.Line, middle.buffer(5, 1)
-    return middle if is_line else QgsGeometry(square.constGet().boundary())
-
-
-def bow_tie(shape, row):
-    if row % 5 or shape.type() == Qgis.GeometryType.Point:
-        return shape
-    box = shape.boundingBox()
-    a, b, c, d = box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum()
-    line, polygon = f"LineString({a} {b},{a} {b})", f"Polygon(({a} {b},{c} {d},{c} {b},{a} {d},{a} {b}))"
-    return QgsGeometry.fromWkt(line if shape.type() == Qgis.GeometryType.Line else polygon)
-
-
-def multiple(shape, row):
-    shape.convertToMultiType()
-    return shape
-
-
-def moved(shape, row):
-    shape.transform(QTransform.fromTranslate(0, 3e6))
-    return shape
-
-
-# Unusable if the algorithm needs places from the layer.
-_RUINED = {
-    "no CRS": lambda source: remade(source, crs=""),
-    "metres as degrees": lambda source: remade(source, crs="EPSG:4326"),
-    "swapped metres": lambda source: remade(source, swapped),
-    "swapped degrees": swapped_degrees,
-    "far away": lambda source: remade(source, moved),
-    "only NULL geometry": lambda source: remade(source, lambda shape, row: None),
-    "no geometry": lambda source: layer(title=_NAME, **columns(read(source))),
-    "another kind": lambda source: remade(source, other_kind),
-}
-_USABLE = {
-    "some NULL geometry": lambda source: remade(source, lambda shape, row: shape if row % 7 else None),
-    "invalid geometry": lambda source: remade(source, bow_tie),
-    "polygons": lambda source: remade(source, lambda shape, row: shape if shape.length() else shape.buffer(1, 1)),
-    "one row": lambda source: remade(source, rows=[0]),
-}
 _NEVER_REFUSED = {"multipart", "some NULL geometry"}
 # Having none of these is an answer.
 _MAY_BE_EMPTY = {
@@ -136,7 +60,7 @@ def cases(step, layers):
         yield from ((name, layers[source], settings) for name, source in reads.items())
 
 
-def is_helpful(message, named=_NAME):
+def is_helpful(message, named=NAME):
     has_remedy = len(re.findall(r"[.:] [A-Za-z]", message)) > 0
     return named in message and has_remedy and not re.search("unexpectedly|Traceback|Error:", message)
 
@@ -158,7 +82,7 @@ def test_spoilt_layers(algorithm, steps, layers):
         assert expected, said
         spoilt = {"empty": remade(source, rows=[]), "no fields": remade(source, fields=False)}
         if source.isSpatial():
-            ways = {**_RUINED, **_USABLE, "multipart": lambda source: remade(source, multiple)}
+            ways = {**RUINED, **USABLE}
             # Where only cells are read, one kind of damage to the places stands for all.
             reads_places = attempt(ways["no CRS"](source))[0] != expected
             spoilt.update({how: spoil(source) for how, spoil in ways.items() if reads_places})
@@ -166,11 +90,11 @@ def test_spoilt_layers(algorithm, steps, layers):
             found, said = attempt(given)
             case = f"{algorithm}.{name}: {how}"
             if found is None:
-                if how in _NEVER_REFUSED or not is_helpful(said, "" if how == "one row" else _NAME):
+                if how in _NEVER_REFUSED or not is_helpful(said, "" if how == "one row" else NAME):
                     faults.append(f"{case}: {said}")
             elif how == "empty" and f"{algorithm}.{name}" not in _MAY_BE_EMPTY:
                 faults.append(f"{case}: not refused")
-            elif how in {*_RUINED, "multipart"} and found != expected and case not in _MAY_DIFFER:
+            elif how in {*RUINED, "multipart"} and found != expected and case not in _MAY_DIFFER:
                 faults.append(f"{case}: another result")
     assert not faults, "\n".join(faults)
 
@@ -208,7 +132,7 @@ def test_a_radius_in_kilometres_is_converted(steps, layers):
 
 
 def test_a_table_of_x_and_y_is_told_how_to_become_points(steps, layers):
-    table = layer(title=_NAME, x=[680_000, 680_100], y=[300_000, 300_100], radius_m=[500, 500])
+    table = layer(title=NAME, x=[680_000, 680_100], y=[300_000, 300_100], radius_m=[500, 500])
     said = village.attempt(steps["accessibility"], layers, RETAILERS=table)[1]
     assert is_helpful(said)
     assert "“longitude” and “latitude”" in said

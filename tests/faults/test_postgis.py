@@ -2,6 +2,7 @@ import pytest
 from qgis.core import QgsProcessingException
 
 from tests.framework.test_delivery import cancelling, double, many, shops
+from tests.inputs.echo import read
 from tests.support import Log, layer, run
 
 
@@ -35,8 +36,6 @@ def test_a_table_behind_an_input_view_is_never_replaced(postgis):
 
 @pytest.mark.parametrize("ids", [[7, 7, 1], [3, 2, 1], ["b", None, "a"]])
 def test_any_id_and_the_order_are_kept(postgis, ids):
-    from tests.inputs.echo import read
-
     written = double(shops(id=ids), OUTPUT=postgis.source("ids"))["OUTPUT"]
     assert read(written).cells("id") == ids
     assert read(double(written, OUTPUT=postgis.source("ids again"))["OUTPUT"]).cells("id") == ids
