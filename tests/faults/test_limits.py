@@ -30,7 +30,7 @@ _STATED = {
     "Levels to classify into": ("core.classify.labels.MOST_LEVELS", 1),
     "Classifier file, unpacked": ("core.classify.storage.MOST_BYTES", 10**6),
     "Levels in accessibility": ("algorithms.network.places.MOST_LEVELS", 1),
-    "Categories in accessibility": ("algorithms.network.measures.MOST_CATEGORIES", 1),
+    "Categories in accessibility": ("algorithms.network.columns.MOST_CATEGORIES", 1),
     "Vertices of service areas": ("core.network.service_areas.MOST_VERTICES", 1),
     "Points that people are spread over": ("core.plan.samples.MOST_SAMPLES", 1),
     "Candidate sites × locations in reach": ("core.plan.sites.MOST_PAIRS", 1),
