@@ -45,7 +45,7 @@ class ExplainLevels(Algorithm):
                 declare.choice(
                     "VALUES_CLASSIFIER",
                     "Classifier for the values per retailer",
-                    "The boosters explain log-odds and the trees probabilities, so values belong to one classifier.",
+                    "The boosters explain raw scores and the trees probabilities, so values belong to one classifier.",
                     ["first", *KINDS],
                 ),
                 declare.number(

@@ -45,15 +45,16 @@ class Output:
     """Whether it opens switched off, as a layer that only serves later steps."""
 
     def fields(self, name_length: int | None) -> tuple[QgsFields, dict[str, str]]:
-        """The fields to write, and the new name of each input field that had to give way to a result."""
+        """The fields to write, and the new name of each input field that had to give way to a result or namesake."""
         added = {name.casefold() for name in self.columns}
         taken = added | {name[:name_length].casefold() for name in self.rows.field_names}
-        fields, renamed = QgsFields(), {}
+        fields, renamed, seen = QgsFields(), {}, set()
         for kept in map(QgsField, self.rows.fields):
-            if kept.name()[:name_length].casefold() in added:
+            if kept.name()[:name_length].casefold() in added or kept.name().casefold() in seen:
                 kept.setAlias(f"{kept.displayName()} (in the input)")
                 renamed[kept.name()] = free_name(f"old_{kept.name()}", taken)
                 kept.setName(renamed[kept.name()])
+            seen.add(kept.name().casefold())
             fields.append(kept)
         for name, column in self.columns.items():
             new = QgsField(name, _TYPES.get(np.asanyarray(column).dtype.kind, QMetaType.Type.QString))

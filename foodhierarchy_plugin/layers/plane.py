@@ -50,7 +50,8 @@ class Plane:
         self._admit(table)
         for row, shape in enumerate(shapes):
             if shape.type() == Qgis.GeometryType.Polygon and not shape.isGeosValid():
-                shapes[row] = shape.makeValid()
+                # The default method cuts a hole where parts overlap or surround each other.
+                shapes[row] = shape.makeValid(Qgis.MakeValidMethod.Structure)
                 shapes[row].convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)
         return shapes
 

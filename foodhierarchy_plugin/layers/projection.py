@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -42,10 +43,16 @@ def shapes_in(
                 continue
             if in_degrees and not _DEGREES.contains(shape.boundingBox()):
                 raise QgsCsException("")
-            shape.convertToStraightSegment()
-            shape.get().dropZValue()
-            shape.get().dropMValue()
+            # convertToStraightSegment would leave a curved type that has no arc in it.
+            if QgsWkbTypes.isCurvedType(shape.wkbType()):
+                shapes[row] = shape = QgsGeometry(shape.constGet().segmentize())
             shape.transform(transform)
+            flat = shape.get()
+            flat.dropZValue()
+            flat.dropMValue()
+            # A vertex that cannot be converted becomes infinite with no error, and would crash the graph builder.
+            if not math.isfinite(flat.length() + flat.perimeter()):
+                raise QgsCsException("")
     return shapes
 
 
@@ -60,7 +67,7 @@ def points_in(table: Table, crs: QgsCoordinateReferenceSystem, context: QgsCoord
     shapes = [shapes[row] for row in rows]
     points = QgsGeometry.collectGeometry(shapes if QgsWkbTypes.flatType(table.wkb_type) == Qgis.WkbType.Point else [])
     if points.isNull() or points.constGet().nCoordinates() != len(rows):
-        points = QgsGeometry.collectGeometry(list(map(_middle, shapes)))
+        points = QgsGeometry.collectGeometry(list(map(middle_of, shapes)))
     points.get().dropZValue()
     points.get().dropMValue()
     raw = np.frombuffer(points.asWkb().data(), _POINT_WKB, offset=_LIST_HEAD_BYTES)["xy"]
@@ -118,7 +125,7 @@ def _explained(table: Table) -> Iterator[None]:
         ) from None
 
 
-def _middle(shape: QgsGeometry) -> QgsGeometry:
+def middle_of(shape: QgsGeometry) -> QgsGeometry:
     middle = shape.centroid()
     # The centroid of a crescent, or of a group of islands, may lie in the sea.
     if middle.isEmpty() or (not shape.intersects(middle) and shape.type() == Qgis.GeometryType.Polygon):

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    Qgis,
     QgsFeature,
     QgsFeatureRequest,
     QgsField,
@@ -24,6 +23,7 @@ from foodhierarchy_plugin.core import formulas, sheets, values
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.progress import Progress
 from foodhierarchy_plugin.layers.coordinates import located
+from foodhierarchy_plugin.layers.fetching import empty_unset_cells, fetch
 from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table, plain
 
 MOST_TEXT_BYTES = 1_000_000_000
@@ -50,33 +50,16 @@ def read(
     table = Table(source.sourceName(), source.fields(), [], source.sourceCrs(), source.wkbType())
     storage = layer.storageType() if layer else ""
     if layer and storage == "CSV" and _path(layer).is_file():
-        return located(
-            _delimited(table, source, layer, progress, is_part or bool(layer.subsetString())), not layer.isModified()
-        )
+        rows = _delimited(table, source, layer, progress, is_part or bool(layer.subsetString()))
+        return located(rows, is_text=not layer.isModified())
     if layer and storage in ("XLSX", "ODS") and not layer.isModified():
         return located(_spreadsheet(table, source, layer, progress))
-    _fetch(table, source, only, progress)
+    fetch(table, source, only, progress)
+    if layer and layer.isModified():
+        empty_unset_cells(table, layer)
     if storage in ("ESRI Shapefile", "GeoJSON", "MapInfo File", _DELIMITED_TEXT):
         _check_decoded(table)
     return located(_tidied(table, ".csv") if storage == _DELIMITED_TEXT else table)
-
-
-def _fetch(table: Table, source: QgsProcessingFeatureSource, only: Sequence[str] | None, progress: Progress) -> Table:
-    count = source.featureCount()
-    if count > MOST_FEATURES:
-        raise InputError(
-            f"“{table.name}” has {count:,} features, and the limit is {MOST_FEATURES:,}. Clip it to the study region."
-        )
-    request = QgsFeatureRequest()
-    # A plain table may turn out to need its coordinate columns.
-    if only is not None and table.wkb_type != Qgis.WkbType.NoGeometry:
-        request.setSubsetOfAttributes([table.index(field) for field in only if table.has(field)])
-    # Invalid polygons are repaired where they are used, so that no row is dropped.
-    for feature in source.getFeatures(request, Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks):
-        table.features.append(feature)
-        if not len(table.features) & 0x1FFF:
-            progress(len(table.features) / max(count, len(table.features)))
-    return table
 
 
 def _delimited(
@@ -94,13 +77,13 @@ def _delimited(
     table.point_may_group = separator == ";"
     typed = table.text_fields != table.field_names
     if typed or layer.isSpatial() or layer.isModified() or _has_added_fields(layer):
-        return _tidied(_fetch(table, source, None, progress), ".csv")
+        return _tidied(fetch(table, source, None, progress), ".csv")
     if is_part:
         # GDAL numbers the lines that are not blank from 1, after the first if it takes that for a header.
         first = len(rows) - _unfiltered(layer).featureCount()
         if first not in (0, 1):
             raise InputError(f"QGIS misreads “{table.name}”. Clear its selection and filter, or save it anew.")
-        chosen = {feature.id() - 1 + first for feature in _fetch(table, source, None, progress).features}
+        chosen = {feature.id() - 1 + first for feature in fetch(table, source, None, progress).features}
         sheet = sheet._replace(body=[index for index in sheet.body if index in chosen])
     return _rebuilt(table, rows, sheet, ".csv", progress)
 
@@ -108,7 +91,7 @@ def _delimited(
 def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, progress: Progress) -> Table:
     """GDAL looks for a header only in the first row, and only if the row below holds a number."""
     suffix = f".{layer.storageType().lower()}"
-    _fetch(table, source, None, progress)
+    fetch(table, source, None, progress)
     table.point_may_group = True
     if not _parts(layer).get("layerName") and len(tabs := layer.dataProvider().subLayers()) > 1:
         table.name += f", first of its {len(tabs)} sheets"

@@ -33,7 +33,7 @@ from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.table import Table
 
 # Raise this whenever the same roads would give another cached graph.
-GRAPH_FORMAT = 1
+GRAPH_FORMAT = 2
 # Reprojection leaves noise on vertices that were meant to be the same.
 _LEAST_TOLERANCE = 1e-6
 _CHUNK = 20_000

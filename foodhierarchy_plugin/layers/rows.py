@@ -14,6 +14,7 @@ from qgis.core import (
     QgsWkbTypes,
 )
 
+from foodhierarchy_plugin.layers.projection import middle_of
 from foodhierarchy_plugin.layers.table import Table
 
 
@@ -41,3 +42,10 @@ def of_one_type(table: Table) -> Table:
     for shape in shapes:
         shape.convertToMultiType()
     return reshaped(table, shapes, QgsWkbTypes.multiType(table.wkb_type))
+
+
+def as_points(table: Table) -> Table:
+    """Each shape as the point at which it is measured."""
+    middles = [QgsGeometry() if shape.isEmpty() else middle_of(shape) for shape in table.geometries()]
+    flat = [middle if middle.isNull() else QgsGeometry.fromPointXY(middle.asPoint()) for middle in middles]
+    return reshaped(table, flat, Qgis.WkbType.Point)

@@ -90,7 +90,7 @@ def number(
         name, label, kinds.Integer if whole else kinds.Double, default, optional, least
     )
     if not whole:
-        is_round = default is not None and default >= 10 and not default % 1
+        is_round = default is not None and default >= 10 and not default % 1 and not least % 1
         parameter.setMetadata({"widget_wrapper": {"decimals": 1 if is_round else 3}})
     if most is not None:
         parameter.setMaximum(most)

@@ -7,6 +7,7 @@ from typing import Any
 
 from osgeo import gdal
 from qgis.core import Qgis, QgsFeatureSink, QgsField, QgsFields, QgsProcessingFeedback
+from qgis.PyQt.QtCore import QMetaType
 
 from foodhierarchy_plugin.algorithms.framework import presentation
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
@@ -17,7 +18,8 @@ from foodhierarchy_plugin.core.progress import Progress, part
 from foodhierarchy_plugin.layers.coordinates import keeping_places
 from foodhierarchy_plugin.layers.formula_guard import FormulaGuard
 from foodhierarchy_plugin.layers.output import SHAPEFILE_NAME_LENGTH, Output, free_name
-from foodhierarchy_plugin.layers.rows import of_one_type
+from foodhierarchy_plugin.layers.rows import as_points, of_one_type
+from foodhierarchy_plugin.layers.table import Table
 
 
 class Delivery:
@@ -54,23 +56,27 @@ class Delivery:
     def _write(self, name: str, destination: Draft | DatabaseTable | None, progress: Progress) -> str:
         suffix = destination.path.suffix.lower() if isinstance(destination, Draft) else ""
         output = keeping_places(self.layers[name], suffix, self._context.transformContext(), self._feedback.pushWarning)
+        if output.rows.wkb_type == Qgis.WkbType.Unknown:
+            self._feedback.pushInfo(f"“{output.rows.name}” mixes kinds of shape, so each is written as its middle.")
+            output = replace(output, rows=as_points(output.rows))
         if isinstance(destination, DatabaseTable):
             destination.has_geometry = output.rows.wkb_type != Qgis.WkbType.NoGeometry
             output = replace(output, rows=of_one_type(output.rows))
         fields, renamed = output.fields(SHAPEFILE_NAME_LENGTH if suffix == ".shp" else None)
         for old, new in renamed.items():
-            self._feedback.pushInfo(f"The input's field “{old}” is kept as “{new}”, since a result takes its name.")
+            self._feedback.pushInfo(f"The input's field “{old}” is kept as “{new}”, since another takes its name.")
         definition = self._outbox.definition(name, destination)
         in_geopackage = suffix == ".gpkg" or (isinstance(destination, DatabaseTable) and destination.in_geopackage)
         guard = FormulaGuard(fields, suffix)
-        options = _geopackage_options(output, fields) if in_geopackage else []
+        options = _geopackage_options(output.rows, fields) if in_geopackage else []
         # A table added to an existing GeoPackage takes its options from here, and a new file from the argument.
-        definition.createOptions = {**definition.createOptions, "layerOptions": options}
+        # Left to itself, QGIS on Windows writes text in a code page that loses most scripts.
+        definition.createOptions = {**definition.createOptions, "layerOptions": options, "fileEncoding": "UTF-8"}
         sink, identifier = self._algorithm.parameterAsSink(
             {name: definition},
             name,
             self._context,
-            guard.fields if in_geopackage else _without_aliases(guard.fields),
+            _storable(guard.fields, keeps_aliases=in_geopackage, is_scratch=destination is None),
             output.rows.wkb_type,
             output.rows.crs,
             layerOptions=options,
@@ -99,22 +105,30 @@ class Delivery:
         return identifier
 
 
-def _without_aliases(fields: QgsFields) -> QgsFields:
-    """QGIS warns of each alias that a format cannot store. The layer gets them when it opens."""
-    bare = QgsFields()
+def _storable(fields: QgsFields, keeps_aliases: bool, is_scratch: bool) -> QgsFields:
+    result = QgsFields()
     for field in map(QgsField, fields):
-        field.setAlias("")
-        bare.append(field)
-    return bare
+        # QGIS warns of each alias that a format cannot store. The layer gets them when it opens.
+        if not keeps_aliases:
+            field.setAlias("")
+        # A GeoPackage holds text longer than its field's length, which a scratch layer would refuse.
+        if is_scratch and field.type() == QMetaType.Type.QString:
+            field.setLength(0)
+        result.append(field)
+    return result
 
 
-def _geopackage_options(output: Output, fields: QgsFields) -> list[str]:
-    """A GeoPackage takes a field named fid as its key, which would refuse repeats and reorder the rows."""
-    if not output.rows.has("fid"):
-        return []
-    ids = output.rows.cells("fid")
-    rising = all(type(value) is int for value in ids) and all(a < b for a, b in zip(ids, ids[1:]))
-    # QGIS writes values into the wrong columns if the key is not the first field.
-    if rising and output.rows.index("fid") == 0:
-        return []
-    return [f"FID={free_name('row_id', {name.casefold() for name in fields.names()})}"]
+def _geopackage_options(rows: Table, fields: QgsFields) -> list[str]:
+    """Other names for its key and its geometry column, if fields have the usual ones."""
+    taken = {name.casefold() for name in fields.names()}
+    options = [f"GEOMETRY_NAME={free_name('shape', taken)}"] if "geom" in taken else []
+    if "fid" in taken and not _is_key(rows, "fid"):
+        options.append(f"FID={free_name('row_id', taken)}")
+    return options
+
+
+def _is_key(rows: Table, field: str) -> bool:
+    """A key refuses repeats and orders the rows, and QGIS writes into the wrong columns unless it comes first."""
+    ids = rows.cells(field)
+    is_rising = all(type(value) is int for value in ids) and all(a < b for a, b in zip([-1, *ids], ids))
+    return is_rising and rows.index(field) == 0

@@ -6,13 +6,13 @@ import contextlib
 import os
 import secrets
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsDataSourceUri, QgsProviderConnectionException, QgsProviderRegistry
 
 from foodhierarchy_plugin.algorithms.framework.claims import place_in_database, place_of_file
+from foodhierarchy_plugin.core.errors import InputError
 
 _PROBE = bytes(1 << 16)
 
@@ -21,40 +21,58 @@ class Draft:
     """A file made in a hidden folder beside its target."""
 
     def __init__(self, target: Path) -> None:
-        if target.is_dir():
+        if target.is_dir() and target.suffix.lower() != ".gdb":
             raise IsADirectoryError(f"{target} is a folder")
         self.target = target
-        target.parent.mkdir(parents=True, exist_ok=True)
-        self.path = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=target.parent)) / target.name
+        # On Windows, what is made in a folder from mkdtemp stays closed to other users.
+        self.path = target.parent / f".unfinished-{secrets.token_hex(4)}" / target.name
+        self.path.parent.mkdir(parents=True)
         self.sink = str(self.path)
 
     def check_whole(self) -> None:
         """GDAL does not report a write that fails as it closes a file. A file that cannot grow was cut short."""
-        for file in self.path.parent.iterdir():
+        if not self._written().exists():
+            raise InputError(f"QGIS cannot write a layer as “{self.target.name}”. Choose a format such as GeoPackage.")
+        for file in filter(Path.is_file, self.path.parent.rglob("*")):
             size = file.stat().st_size
             with file.open("ab") as stream:
                 stream.write(_PROBE)
             os.truncate(file, size)
 
+    def check_free(self) -> None:
+        """Windows refuses to rename a file that a program has open, even to its own name."""
+        for file in filter(Path.exists, self._replaced()):
+            file.rename(file)
+
     def published_as(self, identifier: str) -> str:
         """What opens the output once it is in place, given what opens the draft."""
-        # A .dbf is all that a Shapefile without geometry has.
-        only_table = self.path.suffix.lower() == ".shp" and not self.path.exists()
-        return str(self.target.with_suffix(".dbf") if only_table else self.target)
+        return str(self.target.with_name(self._written().name))
 
     def publish(self) -> None:
-        if self.target.exists():
-            # An old index or journal would corrupt the new file.
-            sidecars = QgsProviderRegistry.instance().providerMetadata("ogr").sidecarFilesForUri(str(self.target))
-            for stale in [*sidecars, f"{self.target}-wal", f"{self.target}-shm"]:
-                Path(stale).unlink(missing_ok=True)
-            if not self.path.exists():
-                self.target.unlink()
-        for file in self.path.parent.iterdir():
+        written = list(self.path.parent.iterdir())
+        names = {file.name for file in written}
+        for old in self._replaced():
+            if old.is_dir():
+                old.rename(self.path.with_name("replaced"))
+            elif old.name not in names:
+                old.unlink(missing_ok=True)
+        for file in written:
             file.replace(self.target.with_name(file.name))
 
     def discard(self) -> None:
         shutil.rmtree(self.path.parent, ignore_errors=True)
+
+    def _written(self) -> Path:
+        """A .dbf is all that a Shapefile without geometry has."""
+        only_table = self.path.suffix.lower() == ".shp" and not self.path.exists()
+        return self.path.with_suffix(".dbf") if only_table else self.path
+
+    def _replaced(self) -> list[Path]:
+        """An old index or journal goes too, since it would corrupt the new file."""
+        if not self.target.exists():
+            return []
+        sidecars = QgsProviderRegistry.instance().providerMetadata("ogr").sidecarFilesForUri(str(self.target))
+        return [self.target, *map(Path, [*sidecars, f"{self.target}-wal", f"{self.target}-shm"])]
 
 
 class DatabaseTable:
@@ -97,8 +115,8 @@ class DatabaseTable:
         if self._draft != self._table:
             try:
                 connection, schema = self._connection(), self.place.schema
-                if connection.tableExists(schema, self._table):
-                    connection.dropVectorTable(schema, self._table)
+                if old := self._old_table(connection):
+                    connection.dropVectorTable(schema, old)
                 connection.renameVectorTable(schema, self._draft, self._table)
             except QgsProviderConnectionException as error:
                 raise OSError(str(error)) from None
@@ -108,6 +126,12 @@ class DatabaseTable:
         if self.is_begun:
             with contextlib.suppress(QgsProviderConnectionException):
                 self._connection().dropVectorTable(self.place.schema, self._draft)
+
+    def _old_table(self, connection: Any) -> str | None:
+        if self.in_geopackage:  # whose names ignore case
+            names = (table.tableName() for table in connection.tables())
+            return next((name for name in names if name.casefold() == self._table.casefold()), None)
+        return self._table if connection.tableExists(self.place.schema, self._table) else None
 
     def _connection(self) -> Any:
         metadata = QgsProviderRegistry.instance().providerMetadata(self._provider)

@@ -69,8 +69,11 @@ class Outbox:
         return definition
 
     def publish(self) -> None:
+        drafts = [opened for opened in self._opened if isinstance(opened, Draft)]
+        for draft in drafts:
+            draft.check_free()
         # Tables go first, since a server may still refuse to replace one.
-        for destination in sorted(self._opened, key=lambda opened: isinstance(opened, Draft)):
+        for destination in sorted(self._opened, key=drafts.__contains__):
             destination.publish()
 
     def open_afterwards(self, name: str, identifier: str) -> None:

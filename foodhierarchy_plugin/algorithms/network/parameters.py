@@ -104,7 +104,9 @@ def routing() -> list[Any]:
             optional=True,
         ),
         declare.number("DEFAULT_SPEED", "Default speed (km/h)", "For roads whose speed is empty or negative.", 50),
-        declare.number("TOLERANCE", "Topology tolerance (m)", "Road vertices this close are joined.", 0),
+        declare.number(
+            "TOLERANCE", "Topology tolerance (m)", "Road vertices this close in both X and Y are joined.", 0
+        ),
         declare.number(
             "POINT_TOLERANCE",
             "Maximum point distance from network (m)",

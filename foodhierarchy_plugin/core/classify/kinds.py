@@ -14,8 +14,8 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "xgboost": Kind("XGBoost", "log-odds", "xgboost.json"),
-    "catboost": Kind("CatBoost", "log-odds", "catboost.cbm"),
+    "xgboost": Kind("XGBoost", "raw score", "xgboost.json"),
+    "catboost": Kind("CatBoost", "raw score", "catboost.cbm"),
     "tree": Kind("Decision tree", "probability", "tree.json"),
     "forest": Kind("Random forest", "probability", "forest.json"),
     "extratrees": Kind("Extra trees", "probability", "extratrees.json"),

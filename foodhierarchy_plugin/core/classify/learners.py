@@ -91,7 +91,9 @@ class XGBoost(Learner):
 
     @classmethod
     def from_bytes(cls, content: bytes, width: int, level_count: int) -> Learner:
-        return cls(xgboost.Booster(model_file=bytearray(content)))
+        booster = xgboost.Booster(model_file=bytearray(content))
+        booster.set_param("base_score", 0)  # before 3.1 it takes 0.5 for the list that later versions store
+        return cls(booster)
 
     def to_bytes(self) -> bytes:
         return bytes(self.model.save_raw("json"))

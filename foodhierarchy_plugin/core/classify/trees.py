@@ -64,7 +64,7 @@ class Tree:
             "children_default": self.left,
             "features": self.column,
             "thresholds": self.threshold,
-            "values": self.value.copy(),  # shap overwrites those of the splits
+            "values": self.value,
             "node_sample_weight": self.weight,
         }
 

@@ -15,6 +15,7 @@ from qgis.core import QgsGeometry
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress
+from foodhierarchy_plugin.layers import gdal_errors
 from foodhierarchy_plugin.layers.shapes import from_wkb
 from foodhierarchy_plugin.layers.table import MOST_FEATURES
 
@@ -40,13 +41,14 @@ class Extract(NamedTuple):
 
 def read(path: Path, progress: Progress) -> Extract:
     _check_size(path)
-    errors: list[str] = []
-    with tempfile.TemporaryDirectory() as folder, _gdal_set_up(folder, errors):
+    with gdal_errors.collected() as failures, _own_temporary_folder():
         try:
             extract = _read(path, progress)
         except RuntimeError as error:  # raised if another plugin has turned GDAL's exceptions on
-            errors.append(str(error))
-    # The driver reports a damaged file and then ends as if the file were whole.
+            extract = None
+            failures.append(str(error))
+    # A broken outline costs one area, and is no reason to refuse the file.
+    errors = [message for message in failures if "Exception: " not in message]
     if errors or extract is None:
         raise InputError(
             f"“{path.name}” could not be read as an OpenStreetMap file{f' ({errors[0]})' if errors else ''}. "
@@ -64,22 +66,15 @@ def _check_size(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def _gdal_set_up(temporary_folder: str, errors: list[str]) -> Iterator[None]:
+def _own_temporary_folder() -> Iterator[None]:
     """For this thread only. Left to itself, the driver puts its temporary files in the working folder."""
-
-    def note(severity: int, number: int, message: str) -> None:
-        # A broken outline costs one area, and is no reason to refuse the file.
-        if severity >= gdal.CE_Failure and "Exception: " not in message:
-            errors.append(message)
-
     earlier = gdal.GetThreadLocalConfigOption("CPL_TMPDIR", None)
-    gdal.SetThreadLocalConfigOption("CPL_TMPDIR", temporary_folder)
-    gdal.PushErrorHandler(note)
-    try:
-        yield
-    finally:
-        gdal.PopErrorHandler()
-        gdal.SetThreadLocalConfigOption("CPL_TMPDIR", earlier)
+    with tempfile.TemporaryDirectory() as folder:
+        gdal.SetThreadLocalConfigOption("CPL_TMPDIR", folder)
+        try:
+            yield
+        finally:
+            gdal.SetThreadLocalConfigOption("CPL_TMPDIR", earlier)
 
 
 def _read(path: Path, progress: Progress) -> Extract | None:
