@@ -23,7 +23,7 @@ from foodhierarchy_plugin.core import formulas, sheets, values
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.progress import Progress
 from foodhierarchy_plugin.layers.coordinates import located
-from foodhierarchy_plugin.layers.fetching import empty_unset_cells, fetch
+from foodhierarchy_plugin.layers.fetching import empty_unset_cells, fetch, note_mixed_shapes, ogr_parts
 from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table, plain
 
 MOST_TEXT_BYTES = 1_000_000_000
@@ -55,7 +55,8 @@ def read(
     if layer and storage in ("XLSX", "ODS") and not layer.isModified():
         return located(_spreadsheet(table, source, layer, progress))
     fetch(table, source, only, progress)
-    if layer and layer.isModified():
+    if layer:
+        note_mixed_shapes(table, layer)
         empty_unset_cells(table, layer)
     if storage in ("ESRI Shapefile", "GeoJSON", "MapInfo File", _DELIMITED_TEXT):
         _check_decoded(table)
@@ -93,7 +94,7 @@ def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVec
     suffix = f".{layer.storageType().lower()}"
     fetch(table, source, None, progress)
     table.point_may_group = True
-    if not _parts(layer).get("layerName") and len(tabs := layer.dataProvider().subLayers()) > 1:
+    if not ogr_parts(layer).get("layerName") and len(tabs := layer.dataProvider().subLayers()) > 1:
         table.name += f", first of its {len(tabs)} sheets"
     whole = _unfiltered(layer)
     first_row = ["" if _UNNAMED.fullmatch(name) else name for name in whole.fields().names()]
@@ -169,14 +170,10 @@ def _has_added_fields(layer: QgsVectorLayer) -> bool:
     return layer.fields().count() > layer.dataProvider().fields().count()
 
 
-def _parts(layer: QgsVectorLayer) -> dict[str, Any]:
-    return QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
-
-
 def _path(layer: QgsVectorLayer) -> Path:
-    return Path(_parts(layer)["path"])
+    return Path(ogr_parts(layer)["path"])
 
 
 def _unfiltered(layer: QgsVectorLayer) -> QgsVectorLayer:
-    uri = QgsProviderRegistry.instance().encodeUri("ogr", {**_parts(layer), "subset": ""})
+    uri = QgsProviderRegistry.instance().encodeUri("ogr", {**ogr_parts(layer), "subset": ""})
     return QgsVectorLayer(uri, "", "ogr", QgsVectorLayer.LayerOptions(loadDefaultStyle=False))

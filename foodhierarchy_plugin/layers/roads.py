@@ -27,17 +27,20 @@ from qgis.PyQt.QtCore import QMetaType, Qt
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core import threads
-from foodhierarchy_plugin.core.constants import METRES_A_MINUTE_AT_1_KMH, SPEEDS_KMH
+from foodhierarchy_plugin.core.constants import METRES_A_MINUTE_AT_1_KMH, SAME_VERTEX_METRES, SPEEDS_KMH
 from foodhierarchy_plugin.core.progress import Progress, part
 from foodhierarchy_plugin.layers.plane import Plane
 from foodhierarchy_plugin.layers.table import Table
 
 # Raise this whenever the same roads would give another cached graph.
 GRAPH_FORMAT = 2
-# Reprojection leaves noise on vertices that were meant to be the same.
-_LEAST_TOLERANCE = 1e-6
+_LINES_PER_PART = 200
 _CHUNK = 20_000
-_DIRECTIONS = QgsVectorLayerDirector.Direction
+_DEFAULT_DIRECTIONS = (
+    QgsVectorLayerDirector.Direction.DirectionForward,
+    QgsVectorLayerDirector.Direction.DirectionBackward,
+    QgsVectorLayerDirector.Direction.DirectionBoth,
+)
 
 
 @dataclass
@@ -77,32 +80,54 @@ def fingerprint(lines: Lines, rules: Rules, plane: Plane) -> str:
 
 
 def graph_arrays(lines: Lines, rules: Rules, plane: Plane, progress: Progress) -> dict[str, Any]:
-    """The arguments of `core.network.build.build`. `progress` may raise to cancel."""
-    source = _plain_layer(lines, plane, part(progress, 0, 0.1))
-    default = (_DIRECTIONS.DirectionForward, _DIRECTIONS.DirectionBackward, _DIRECTIONS.DirectionBoth)[
-        rules.default_direction
-    ]
+    """The arguments of `core.network.build.build`, which joins the parts. `progress` may raise to cancel."""
+    count = len(lines.table)
+    # QGIS's builder slows down as its index of vertices grows. Only a tolerance needs them all in one.
+    parts = threads.slices(count, _LINES_PER_PART if rules.tolerance <= SAME_VERTEX_METRES else count)
+    vertices, edges, known = [], [], 0
+    for rows in parts:
+        told = part(progress, rows.start / count, rows.stop / count)
+        source = _plain_layer(lines.take(np.arange(rows.start, rows.stop)), plane, part(told, 0, 0.1))
+        graph = _graph(source, rules, part(told, 0.1, 0.8))
+        xy, table = _copied(graph, rules.fastest, part(told, 0.8, 1))
+        table[:, :2] += known
+        known += len(xy)
+        vertices.append(xy)
+        edges.append(table)
+    table = np.vstack(edges)
+    return {
+        "xy": np.vstack(vertices),
+        "edges": table[:, :2].astype(np.int64),
+        "lengths": table[:, 2],
+        "costs": table[:, -1],
+        "leg_pace": 1 / (SPEEDS_KMH["walk"] * METRES_A_MINUTE_AT_1_KMH) if rules.fastest else 1.0,
+    }
+
+
+def _graph(source: QgsVectorLayer, rules: Rules, progress: Progress) -> QgsGraph:
     has_directions = any((rules.forward, rules.backward, rules.both))
     # An empty value would make every road without a direction one-way. No value read from a layer is a space.
     values = (rules.forward or " ", rules.backward or " ", rules.both)
+    default = _DEFAULT_DIRECTIONS[rules.default_direction]
     director = QgsVectorLayerDirector(source, 0 if has_directions else -1, *values, default)
     director.addStrategy(QgsNetworkDistanceStrategy())
     if rules.fastest:
         director.addStrategy(QgsNetworkSpeedStrategy(1, 0, METRES_A_MINUTE_AT_1_KMH))
-    builder = QgsGraphBuilder(plane.crs, False, max(rules.tolerance, _LEAST_TOLERANCE), "EPSG:7030")
+    builder = QgsGraphBuilder(source.crs(), False, max(rules.tolerance, SAME_VERTEX_METRES), "EPSG:7030")
     building = QgsFeedback()
 
     def relay(percent: float) -> None:
         try:
-            progress(0.1 + 0.007 * percent)
+            progress(percent / 100)
         except Exception:  # it cannot pass through QGIS, and is raised again below
             building.cancel()
 
-    building.progressChanged.connect(relay, Qt.ConnectionType.DirectConnection)
+    # QGIS reports each line, which in a small part would take as long as the building.
+    if source.featureCount() > _LINES_PER_PART:
+        building.progressChanged.connect(relay, Qt.ConnectionType.DirectConnection)
     director.makeGraph(builder, [], building)
-    progress(0.8)
-    arrays = _copied(builder.takeGraph(), rules.fastest, part(progress, 0.8, 1))
-    return {**arrays, "leg_pace": 1 / (SPEEDS_KMH["walk"] * METRES_A_MINUTE_AT_1_KMH) if rules.fastest else 1.0}
+    progress(1)
+    return builder.takeGraph()
 
 
 def _plain_layer(lines: Lines, plane: Plane, progress: Progress) -> QgsVectorLayer:
@@ -124,9 +149,9 @@ def _plain_layer(lines: Lines, plane: Plane, progress: Progress) -> QgsVectorLay
     return layer
 
 
-def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> dict[str, np.ndarray]:
+def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    """The vertices, and for each edge its two ends, its length and, if `fastest`, its minutes."""
     xy, table = np.empty((graph.vertexCount(), 2)), np.empty((graph.edgeCount(), 4 if fastest else 3))
-    # One wrapper at a time: a list of them would set off the garbage collector again and again.
     for rows in threads.slices(len(xy), _CHUNK):
         numbers: list[float] = []
         for vertex in map(graph.vertex, range(rows.start, rows.stop)):
@@ -142,4 +167,4 @@ def _copied(graph: QgsGraph, fastest: bool, progress: Progress) -> dict[str, np.
                 numbers.append(edge.cost(1))
         table[rows] = np.reshape(numbers, (-1, table.shape[1]))
         progress(0.3 + 0.7 * rows.stop / len(table))
-    return {"xy": xy, "edges": table[:, :2].astype(np.int64), "lengths": table[:, 2], "costs": table[:, -1]}
+    return xy, table

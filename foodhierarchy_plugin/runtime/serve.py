@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import importlib
 import inspect
 import os
@@ -13,16 +12,12 @@ import traceback
 from typing import IO, Any, Callable
 
 from foodhierarchy_plugin.core.errors import InputError, shortage
-from foodhierarchy_plugin.runtime import wire
+from foodhierarchy_plugin.runtime import garbage, wire
 
 
 def _load(module: str) -> Any:
-    # Imports make many objects and little garbage; collecting meanwhile adds a quarter to their time.
-    gc.disable()
-    try:
+    with garbage.left_alone():
         return importlib.import_module(f"foodhierarchy_plugin.{module}")
-    finally:
-        gc.enable()
 
 
 def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[Any]) -> None:

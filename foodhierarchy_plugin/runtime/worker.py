@@ -109,7 +109,8 @@ class Worker:
         )
 
     def _send(self, path: str, arguments: dict[str, Any] | None) -> None:
-        with contextlib.suppress(OSError):  # the listener reports a dead worker
+        # The listener reports a dead worker. Its pipe is closed if the plugin was unloaded.
+        with contextlib.suppress(OSError, ValueError):
             wire.send(self.process.stdin, (path, arguments))  # type: ignore[arg-type]
 
     def _listen(self) -> None:

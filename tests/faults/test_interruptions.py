@@ -107,7 +107,7 @@ def test_a_model_whose_last_step_fails_leaves_the_earlier_run(steps, layers, tmp
     "end",
     [
         pytest.param(lambda: next(iter(worker._busy)).process.kill(), id="killed"),
-        pytest.param(worker.stop_all, id="as QGIS closes", marks=pytest.mark.xfail(strict=True)),
+        pytest.param(worker.stop_all, id="as QGIS closes"),
     ],
 )
 def test_a_worker_ended_in_a_model(steps, layers, tmp_path, end):

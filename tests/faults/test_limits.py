@@ -37,6 +37,9 @@ _STATED = {
     "Businesses": ("core.recommend.businesses.MOST_BUSINESSES", 1),
     "Outlets": ("algorithms.recommend.case.MOST_OUTLETS", 1),
     "Sites × businesses": ("algorithms.recommend.case.MOST_PAIRS", 1),
+    "Pairs of neighbouring places in a profile": ("core.recommend.places._MOST_PAIRS", 1),
+    "Rows of a ranking": ("layers.table.MOST_FEATURES", 1),
+    "Retailers to choose for a survey": ("algorithms.choose_survey_sites._MOST_SITES", 1),
     "Sets of businesses in an evaluation": ("core.recommend.evaluation.MOST_SETS", 1),
 }
 
@@ -205,8 +208,7 @@ def test_oversized_input(capped, steps, layers, case):
 
 
 def test_service_areas_of_a_billion_vertices():
-    """They are counted as they are drawn, so the 1.6 GB of those within the limit are taken first."""
     road = np.column_stack([np.arange(50_000) / 50, np.arange(50_000) % 2 / 50]) + _PLACE
     inputs = {"NETWORK": layer([road], _CRS), "RETAILERS": layer([_PLACE] * 20_000, _CRS, radius_m=[2000] * 20_000)}
-    with memory_cap(1_600_000_000 + _ROOM), pytest.raises(QgsProcessingException, match="100,000,000 vertices"):
+    with memory_cap(_ROOM), pytest.raises(QgsProcessingException, match="100,000,000 vertices"):
         run("serviceareas", **inputs, OUTPUT_LINES="TEMPORARY_OUTPUT")

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.faults import village
-from tests.inputs.echo import columns, read, with_columns
-from tests.support import column, layer
+from tests.inputs.echo import read, with_columns
+from tests.support import column
 
 # The algorithm, the input that refers to retailers, and its field.
 _JOINS = [
@@ -64,8 +64,7 @@ def test_a_join_that_matches_nothing_shows_ids_of_both_sides(steps, layers, algo
 
 
 @each_join
-def test_a_join_that_matches_little_shows_what_is_left_out(steps, layers, algorithm, parameter, field, request):
-    request.applymarker(pytest.mark.xfail(algorithm == "clusterhierarchy", reason="gives no examples", strict=True))
+def test_a_join_that_matches_little_shows_what_is_left_out(steps, layers, algorithm, parameter, field):
     others = rewritten(
         steps[algorithm].inputs(layers)[parameter], **{field: lambda row, id: f"shop {id}" if id % 3 else str(id)}
     )
@@ -94,23 +93,3 @@ def test_yes_or_no_in_any_spelling_marks_the_same_areas(steps, layers):
 
     all_urban = far_people(rewritten(flags, urban=lambda row, flag: True))
     assert 0 < far_people(rewritten(flags, urban=as_yes_or_no)) == far_people(flags) < all_urban
-
-
-@pytest.mark.xfail(strict=True)
-@pytest.mark.parametrize("method", ["auto", "one_min"])
-@pytest.mark.parametrize(
-    "rearranged",
-    [
-        pytest.param(lambda cells: {name.upper(): cells[name] for name in cells}, id="upper case"),
-        pytest.param(lambda cells: dict(reversed(cells.items())), id="another order"),
-    ],
-)
-def test_rearranged_profiles_give_the_same_recommendation(steps, layers, method, rearranged):
-    table = read(layers["outlets"])
-    outlets = layer([shape.asWkt() for shape in table.geometries()], table.crs.authid(), **rearranged(columns(table)))
-    found, expected = (
-        village.attempt(steps["recommendbusiness"], layers, OUTLETS=given, METHOD=method)[0]["OUTPUT"]
-        for given in (outlets, layers["outlets"])
-    )
-    assert column(found, "business") == column(expected, "business")
-    assert column(found, "dissim") == pytest.approx(column(expected, "dissim"))

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from osgeo import ogr
+from osgeo import gdal, ogr
 from qgis.core import QgsGeometry, QgsProcessingContext, QgsProcessingException, QgsVectorLayerUtils
 
 from tests.inputs.echo import copy, read
@@ -53,12 +53,16 @@ def test_text_is_written_as_utf_8_whatever_the_system_s_code_page(tmp_path, suff
     assert read(target).cells("type") == ["café", "武汉"]
 
 
+@pytest.mark.parametrize("source", ["GeoJSON", "GPKG"])
 @pytest.mark.parametrize("output", ["memory:", "out.shp", "out.gpkg"])
-def test_points_among_polygons_are_all_written_as_points(tmp_path, output):
+def test_points_among_polygons_are_all_written_as_points(tmp_path, source, output):
     shapes = [f"Polygon{square(10, 10, 2)}", "Point(12 13)"]
     features = [{"type": "Feature", "geometry": json.loads(QgsGeometry.fromWkt(wkt).asJson())} for wkt in shapes]
     path = tmp_path / "shops.geojson"
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    if source == "GPKG":
+        path = path.with_suffix(".gpkg")
+        gdal.VectorTranslate(str(path), str(path.with_suffix(".geojson")))
     written = opened(copy(path, output if ":" in output else tmp_path / output))
     assert [feature.geometry().asWkt() for feature in written.getFeatures()] == ["Point (11 11)", "Point (12 13)"]
 

@@ -265,3 +265,16 @@ def test_every_crs_gives_the_same_answer(qgis_new_project):
         assert results["OUTPUT"].crs() == moved["LOCATIONS"].crs()
         assert (field(results), field(results, "near_edge")) == (field(reference), field(reference, "near_edge"))
         assert field(results, "nearest_m") == pytest.approx(field(reference, "nearest_m"), abs=1e-4)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-8])
+def test_a_graph_built_in_parts_equals_the_one_built_whole(noise):
+    """Any tolerance has QGIS build it whole."""
+    random = np.random.default_rng(0)
+    roads = [line + random.uniform(-noise, noise, (2, 2)) for line in random.permutation(lattice(9000))]
+    ways = random.choice(["B", "B", "B", "F", "T"], len(roads)).tolist()
+    shops, places = (random.uniform(0, 9000, (count, 2)) for count in (30, 200))
+    parts, whole = (access(roads, shops, list(places), 3000.0, ways, TOLERANCE=metres) for metres in (0, 0.001))
+    assert len(roads) > 600
+    assert field(parts) == field(whole)
+    assert field(parts, "nearest_m") == pytest.approx(field(whole, "nearest_m"))

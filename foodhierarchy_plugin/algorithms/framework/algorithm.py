@@ -17,7 +17,7 @@ from qgis.PyQt.QtGui import QIcon
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.algorithms.framework import failures, suggestions
 from foodhierarchy_plugin.algorithms.framework.job import Job
-from foodhierarchy_plugin.runtime import worker
+from foodhierarchy_plugin.runtime import garbage, worker
 from foodhierarchy_plugin.translation import tr
 
 
@@ -113,7 +113,7 @@ class Algorithm(QgsProcessingAlgorithm):
     ) -> dict[str, Any]:
         feedback = feedback or QgsProcessingFeedback()
         try:
-            with worker.borrow() as process:
+            with worker.borrow() as process, garbage.left_alone():
                 for module in self.worker_modules:
                     process.warm_up(module)
                 with Job(self, parameters, context, feedback, process) as job:

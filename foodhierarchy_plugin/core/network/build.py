@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from foodhierarchy_plugin.core import runs
+from foodhierarchy_plugin.core.constants import SAME_VERTEX_METRES
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.network import pieces, segments
 from foodhierarchy_plugin.core.network.graph import Graph, grouped
@@ -12,7 +13,7 @@ from foodhierarchy_plugin.core.network.graph import Graph, grouped
 
 def build(xy: np.ndarray, edges: np.ndarray, lengths: np.ndarray, costs: np.ndarray, leg_pace: float) -> Graph:
     """`edges` holds the origin and destination vertex of each directed edge."""
-    ends, lengths, pace = _undirected(edges, lengths, costs, len(xy))
+    ends, lengths, pace = _undirected(_first_in_same_place(xy)[edges], lengths, costs, len(xy))
     if not len(ends):
         raise InputError("The road network has no line that can be travelled. Check its geometries and speeds.")
     # Half-edge 2s runs along segment s, and 2s + 1 against it.
@@ -53,6 +54,16 @@ def build(xy: np.ndarray, edges: np.ndarray, lengths: np.ndarray, costs: np.ndar
         unjoined_piece_count=len(unjoined),
         unjoined_share=float(piece_share[unjoined].sum()),
     )
+
+
+def _first_in_same_place(xy: np.ndarray) -> np.ndarray:
+    """For each vertex. A junction comes once from each part in which the graph was built."""
+    place = np.zeros(len(xy), dtype=np.int64)
+    for axis in xy.T:
+        order = np.lexsort((axis, place))
+        apart = (np.diff(axis[order]) > SAME_VERTEX_METRES) | (np.diff(place[order]) > 0)
+        place[order] = np.append(0, apart.cumsum())
+    return np.unique(place, return_index=True)[1][place]
 
 
 def _undirected(

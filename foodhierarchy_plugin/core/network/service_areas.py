@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import struct
 from typing import TypedDict
@@ -19,6 +20,8 @@ MOST_VERTICES = 100_000_000
 # The margin is at least this share of the radius, which bounds the grid of a large area.
 LEAST_MARGIN_SHARE = 0.01
 _VERTEX_BYTES = 16
+# One area in so many is drawn first, and a run that promises twice the limit is refused at once.
+_SAMPLE_STEP, _LEAST_SAMPLE = 100, 20
 _LINE, _POLYGON, _MULTI_LINE, _MULTI_POLYGON = 2, 3, 5, 6
 
 
@@ -60,26 +63,38 @@ def service_areas(
             areas["lines"][row] = b"" if lines.map_xy is None else _lines_wkb(lines.map_xy, lines.first)
             areas["road_metres"][row] = lines.metres
         sizes[thread] += len(areas["polygons"][row]) + len(areas["lines"][row])
-        if sizes.sum() > MOST_VERTICES * _VERTEX_BYTES:
-            raise InputError(
-                f"These service areas have more than {MOST_VERTICES:,} vertices, which is the limit. "
-                "Merge them by level, select fewer retailers, or leave out the lines."
-            )
+        _check_size(sizes.sum())
         if (finished := next(done)) % (count // 200 + 1) == 0:
             progress(finished / count)
 
-    def work(thread: int) -> None:
-        if groups is None:
-            rows = np.flatnonzero(usable)[thread :: len(sizes)]
-            for row, lines in stretches.each(retailers.take(rows), limits[rows]):
-                keep(rows[row], lines, limits[rows[row]], thread)
-            return
+    def draw_each(chosen: np.ndarray, thread: int) -> None:
+        rows = chosen[thread :: len(sizes)]
+        for row, lines in stretches.each(retailers.take(rows), limits[rows]):
+            keep(rows[row], lines, limits[rows[row]], thread)
+
+    def draw_groups(groups: np.ndarray, thread: int) -> None:
         for group in np.unique(groups[usable])[thread :: len(sizes)]:
             rows = np.flatnonzero(usable & (groups == group))
             keep(group, stretches.together(retailers.take(rows), limits[rows]), limits[rows].max(), thread)
 
-    threads.in_threads(work, range(len(sizes)))
+    if groups is not None:
+        threads.in_threads(functools.partial(draw_groups, groups), range(len(sizes)))
+        return areas
+    by_limit = np.flatnonzero(usable)[np.argsort(limits[usable], kind="stable")]
+    sample = by_limit[_SAMPLE_STEP // 2 :: _SAMPLE_STEP]
+    threads.in_threads(functools.partial(draw_each, sample), range(len(sizes)))
+    if len(sample) >= _LEAST_SAMPLE:
+        _check_size(sizes.sum() * _SAMPLE_STEP / 2)
+    threads.in_threads(functools.partial(draw_each, np.setdiff1d(by_limit, sample)), range(len(sizes)))
     return areas
+
+
+def _check_size(size: float) -> None:
+    if size > MOST_VERTICES * _VERTEX_BYTES:
+        raise InputError(
+            f"These service areas have more than {MOST_VERTICES:,} vertices, which is the limit. "
+            "Merge them by level, select fewer retailers, or leave out the lines."
+        )
 
 
 def _head(kind: int, count: int) -> bytes:
