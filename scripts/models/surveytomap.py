@@ -72,6 +72,7 @@ def build() -> Model:
         LEVEL_TABLE=levels["LEVEL_TABLE"],
         METHOD=Input("METHOD", "Classification method", advanced=True),
         LEVEL_SHARES=Input("LEVEL_SHARES", advanced=True),
+        FOLLOW_UP=Input("FOLLOW_UP", advanced=True),
         SEED=seed,
     )
     importance = model.step(

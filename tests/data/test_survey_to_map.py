@@ -40,6 +40,13 @@ def test_the_whole_chain_runs_with_no_project(town, headless, tmp_path):
     assert column(result["ACCESSIBILITY"], "access") == column(alone["OUTPUT"], "access")
 
 
+def test_only_the_map_must_be_named(town, headless, tmp_path):
+    inputs = {name: town[name] for name in INPUTS[:4]}
+    result = headless.run("surveytomap", **inputs, ACCESSIBILITY=tmp_path / "access.gpkg")
+    assert len(column(result["ACCESSIBILITY"], "access")) == opened(town["LOCATIONS"]).featureCount()
+    assert [file.name for file in tmp_path.iterdir()] == ["access.gpkg"]
+
+
 @pytest.mark.parametrize("fields", [["stars", "seats"], "stars;seats"])
 def test_three_layers_are_enough_and_outputs_open_styled(town, fields):
     shops, context = list(opened(town["RETAILERS"]).getFeatures()), QgsProcessingContext()

@@ -5,13 +5,23 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsProcessingContext, QgsProcessingException, QgsProcessingFeedback, QgsProcessingModelAlgorithm
+from qgis.core import (
+    Qgis,
+    QgsProcessing,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingModelAlgorithm,
+)
 
 from foodhierarchy_plugin.algorithms.framework import declare, failures, suggestions
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.algorithms.framework.model_run import run_whole
 from foodhierarchy_plugin.translation import tr
+
+_MAIN_OUTPUTS = ("ACCESSIBILITY", "RECOMMENDATIONS")
+_OPTIONAL = Qgis.ProcessingParameterFlag.Optional
 
 
 class BundledModel(QgsProcessingModelAlgorithm):
@@ -20,11 +30,15 @@ class BundledModel(QgsProcessingModelAlgorithm):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path
+        self._always_made: list[str] = []
         self.fromFile(str(path))
         self.setSourceFilePath(str(path))
         for destination in self.destinationParameterDefinitions():
             self.outputDefinition(destination.name()).setName(destination.name().upper())
             destination.setName(destination.name().upper())
+            if destination.name() not in _MAIN_OUTPUTS and not destination.flags() & _OPTIONAL:
+                destination.setFlags(destination.flags() | _OPTIONAL)
+                self._always_made.append(destination.name())
         for parameter in self.parameterDefinitions():
             declare.helped(parameter, parameter.help())
 
@@ -59,7 +73,10 @@ class BundledModel(QgsProcessingModelAlgorithm):
     ) -> dict[str, Any]:
         feedback = feedback or QgsProcessingFeedback()
         try:
-            return run_whole(Arguments(self, parameters, context), super().processAlgorithm, feedback)
+            # A step needs these, even if the caller does not.
+            given = Arguments(self, parameters, context).given
+            scratch = {name: QgsProcessing.TEMPORARY_OUTPUT for name in self._always_made if not given(name)}
+            return run_whole(Arguments(self, {**parameters, **scratch}, context), super().processAlgorithm, feedback)
         except Exception as error:
             message = failures.logged(error, feedback)
         raise QgsProcessingException(message)
