@@ -28,7 +28,7 @@ class FormulaGuard:
 
     def disarmed(self, features: list[QgsFeature]) -> list[QgsFeature]:
         for index, feature in itertools.product(self._text_columns, features):
-            cell = feature.attribute(index)
+            cell = feature[index]
             if (safe := formulas.disarmed(cell, self._suffix)) is not cell:
                 feature.setAttribute(index, safe)
         return features

@@ -78,7 +78,7 @@ class Table:
     def cells(self, field: str) -> list[Any]:
         """A column as Python values, with None for NULL."""
         index = self.index(field)
-        raw = [feature.attribute(index) for feature in self.features]
+        raw = [feature[index] for feature in self.features]  # several times as fast as `attribute`
         return raw if set(map(type, raw)) <= _PLAIN_TYPES else list(map(plain, raw))
 
     def numbers(self, field: str) -> np.ndarray:

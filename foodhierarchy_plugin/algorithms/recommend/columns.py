@@ -83,7 +83,7 @@ def number_columns(table: Table, names: list[str]) -> list[np.ndarray]:
         try:
             result[row] = pick(feature.attributes())
         except TypeError:  # a NULL
-            result[row] = [plain(feature.attribute(index)) for index in indexes]
+            result[row] = [plain(feature[index]) for index in indexes]
     result[np.isinf(result)] = np.nan
     return list(result.T.copy())
 
