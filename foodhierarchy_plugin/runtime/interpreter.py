@@ -16,7 +16,7 @@ def executable() -> Path:
     """Inside QGIS, `sys.executable` may be QGIS itself, so look under the interpreter's prefix."""
     prefix = Path(sys.prefix)
     candidates = [
-        prefix / "bin" / f"python{sys.version_info.major}.{sys.version_info.minor}",  # Linux, conda, older macOS
+        prefix / "bin" / f"python{sys.version_info.major}.{sys.version_info.minor}",  # Linux, conda
         prefix / "python.exe",  # OSGeo4W, conda on Windows
         prefix / "Scripts" / "python.exe",  # a virtual environment on Windows
         prefix.parent / "MacOS" / "python",  # newer macOS bundles: a wrapper that sets PYTHONHOME
