@@ -55,6 +55,14 @@ def opened(source):
     return source if isinstance(source, QgsVectorLayer) else QgsVectorLayer(str(source))
 
 
+def saved(folder, suffix="gpkg", **layers):
+    """Each layer as a file, for a process of its own."""
+    return {
+        name: run("native:savefeatures", INPUT=rows, OUTPUT=folder / f"{name}.{suffix}")["OUTPUT"]
+        for name, rows in layers.items()
+    }
+
+
 def column(source, name):
     """A field of a layer or file, with None for NULL."""
     source = opened(source)

@@ -1,1 +1,1 @@
-"""The methods, on arrays and frames. Never imports QGIS."""
+"""The methods, on arrays. Never imports QGIS."""

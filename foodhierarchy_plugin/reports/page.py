@@ -35,8 +35,8 @@ class Section:
     text: str = ""
     chart: charts.Draw | None = None
     chart_size: tuple[float, float] = (8, 3.4)
-    table: Any = None
-    """A mapping from heading to column, or a data frame."""
+    table: Mapping[str, Any] | None = None
+    """Each heading's column."""
 
 
 @dataclass
@@ -66,10 +66,10 @@ def render(
     )
 
 
-def _rows(table: Any) -> list[list[str]]:
+def _rows(table: Mapping[str, Any]) -> list[list[str]]:
     def cell(value: Any) -> str:
         if value is None:
             return "–"
         return value if isinstance(value, str) else words.number(float(value))
 
-    return [[cell(value) for value in row] for row in zip(*(column for _, column in table.items()))]
+    return [[cell(value) for value in row] for row in zip(*table.values())]

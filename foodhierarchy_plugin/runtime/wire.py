@@ -1,13 +1,12 @@
 """Messages between QGIS and the worker: JSON, followed by the raw bytes of its arrays.
 
-Only plain values, arrays and frames cross, so that reading a message never imports a library or runs code.
+Only plain values and arrays cross, so that reading a message never imports a library or runs code.
 """
 
 from __future__ import annotations
 
 import json
 import struct
-import sys
 from typing import IO, Any
 
 import numpy as np
@@ -59,12 +58,6 @@ def _pack(value: Any, blocks: list[Any]) -> Any:
         return ["dict", [[_pack(key, blocks), _pack(item, blocks)] for key, item in value.items()]]
     if isinstance(value, (list, tuple)):
         return ["list" if isinstance(value, list) else "tuple", [_pack(item, blocks) for item in value]]
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(value, pandas.DataFrame):
-        columns = {name: column.to_numpy() for name, column in value.items()}
-        return ["frame", _pack(columns, blocks), _pack(value.index.to_numpy(), blocks)]
-    if pandas and value is pandas.NA:
-        return None
     raise TypeError(f"A {type(value).__name__} cannot be passed to or from the worker")
 
 
@@ -80,9 +73,5 @@ def _unpack(packed: Any, blocks: list[bytearray]) -> Any:
         return np.fromiter((_unpack(item, blocks) for item in packed[2]), object, len(packed[2])).reshape(first)
     if kind == "dict":
         return {_unpack(key, blocks): _unpack(item, blocks) for key, item in first}
-    if kind == "frame":
-        import pandas
-
-        return pandas.DataFrame(_unpack(first, blocks), index=_unpack(packed[2], blocks))
     items = [_unpack(item, blocks) for item in first]
     return items if kind == "list" else tuple(items)

@@ -17,7 +17,7 @@ from qgis.core import (
 from foodhierarchy_plugin.core.classify import storage
 from foodhierarchy_plugin.layers.classifier_link import classifier_of
 from tests.classify.town import FIELDS, Town
-from tests.support import Log, column, layer, run
+from tests.support import Log, column, layer, run, saved
 
 
 def levels_of(result):
@@ -217,13 +217,7 @@ def test_a_layer_that_opens_knows_its_classifier(town, classified):
 
 
 def test_all_four_run_under_qgis_process(town, headless, tmp_path):
-    files = {}
-    for name, source in {
-        "retailers": town.retailers(),
-        "labels": town.labels(),
-        "truth": town.labels(range(600)),
-    }.items():
-        files[name] = run("native:savefeatures", INPUT=source, OUTPUT=tmp_path / f"{name}.gpkg")["OUTPUT"]
+    files = saved(tmp_path, retailers=town.retailers(), labels=town.labels(), truth=town.labels(range(600)))
     given = {"INPUT": files["retailers"], "CLASSIFIER": "relative.fhc"}
     first = headless.run(
         "classifyretailers",

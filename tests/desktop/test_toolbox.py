@@ -32,7 +32,7 @@ def algorithms(plugin):
 
 def test_each_has_a_group_an_icon_tags_and_help(algorithms):
     for algorithm in algorithms:
-        assert Group(algorithm.group()).name.lower() == algorithm.groupId(), algorithm.name()
+        assert Group(algorithm.group()).identifier == algorithm.groupId(), algorithm.name()
         assert QSvgRenderer(algorithm.svgIconPath()).isValid(), algorithm.name()
         assert len(algorithm.tags()) > 2 and len(algorithm.shortHelpString()) > 80, algorithm.name()
         for parameter in algorithm.parameterDefinitions():
@@ -53,7 +53,8 @@ def test_rare_parameters_are_advanced_and_none_of_those_is_needed(algorithms):
 def test_a_dialog_shows_each_default_in_full(algorithms):
     for each in (each for algorithm in algorithms for each in algorithm.parameterDefinitions()):
         if decimals := each.metadata().get("widget_wrapper", {}).get("decimals"):
-            assert round(each.defaultValue() or 0, decimals) == (each.defaultValue() or 0), each.name()
+            for value in (each.defaultValue() or 0, each.minimum()):
+                assert round(value, decimals) == value, each.name()
 
 
 def test_field_pickers_belong_to_a_layer_and_offer_numbers_for_quantities(algorithms):

@@ -9,7 +9,7 @@ from osgeo import gdal, ogr
 from qgis.core import QgsGeometry, QgsProcessingContext, QgsProcessingException, QgsVectorLayerUtils
 
 from tests.inputs.echo import copy, read
-from tests.network.test_cases import STREET, access, field, local, nearest
+from tests.network.by_hand import STREET, access, field, local, nearest
 from tests.support import column, layer, opened, run
 
 RULES = ["*", 1, 500]

@@ -4,7 +4,6 @@ import sys
 import threading
 
 import numpy as np
-import pandas as pd
 import psutil
 import pytest
 
@@ -18,13 +17,11 @@ SLOW_CALL = ("core.sample.city.build_city", {"size": "wuhan", "seed": 0, "scale"
 
 
 def test_values_cross_the_wire_unchanged():
-    frame = pd.DataFrame({"n": [1, 2], "x": [0.5, np.nan], "name": ["店", "b"]}, index=[5, 7])
     arrays = [np.arange(6).reshape(2, 3).T, np.empty((0, 4)), np.array([True]), np.array(["é", None], object)]
     plain = {1: (b"\x00", None, np.inf), "list": [[], "x"]}
     stream = io.BytesIO()
-    wire.send(stream, [frame, arrays, plain])
-    frame_back, arrays_back, plain_back = wire.receive(io.BytesIO(stream.getvalue()))
-    pd.testing.assert_frame_equal(frame_back, frame)
+    wire.send(stream, [arrays, plain])
+    arrays_back, plain_back = wire.receive(io.BytesIO(stream.getvalue()))
     assert [(a.dtype, a.shape, a.tolist()) for a in arrays_back] == [(a.dtype, a.shape, a.tolist()) for a in arrays]
     assert plain_back == plain
     with pytest.raises(EOFError):

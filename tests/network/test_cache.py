@@ -7,7 +7,7 @@ from qgis.core import QgsGeometry
 from foodhierarchy_plugin.core.network import store
 from foodhierarchy_plugin.runtime import folders, worker
 from tests.network.oracle import DIRECTIONS, random_city
-from tests.support import Log, column, layer, run
+from tests.support import Log, column, layer, run, saved
 
 
 @pytest.fixture
@@ -84,10 +84,7 @@ def test_two_runs_at_once_from_the_zip_agree_with_brute_force(headless, graphs, 
         "RETAILERS": layer(city.retailers_xy, radius_m=[1200.0] * len(city.retailers_xy)),
         "LOCATIONS": layer(city.locations_xy),
     }
-    files = {
-        name: run("native:savefeatures", INPUT=rows, OUTPUT=tmp_path / f"{name}.gpkg")["OUTPUT"]
-        for name, rows in layers.items()
-    }
+    files = saved(tmp_path, **layers)
 
     def total(name):
         outputs = {"OUTPUT": tmp_path / f"{name}.gpkg", "REPORT": tmp_path / f"{name}.html"}

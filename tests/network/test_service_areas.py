@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from qgis.core import QgsGeometry, QgsPointXY, QgsProcessingException, QgsProject
 
+from tests.network.by_hand import STREET, lattice, local
 from tests.network.oracle import DIRECTIONS, random_city
-from tests.network.test_cases import STREET, lattice, local
-from tests.support import column, layer, run
+from tests.support import column, layer, run, saved
 
 
 def areas(roads, shops, **parameters):
@@ -82,9 +82,6 @@ def test_radii_in_kilometres_are_an_error_not_an_empty_map():
 
 def test_from_the_zip(headless, tmp_path):
     layers = {"NETWORK": layer([[(500_000, 0), (502_000, 0)]]), "RETAILERS": layer([(501_000, 0)], radius_m=[300.0])}
-    files = {
-        name: run("native:savefeatures", INPUT=rows, OUTPUT=tmp_path / f"{name}.shp")["OUTPUT"]
-        for name, rows in layers.items()
-    }
+    files = saved(tmp_path, "shp", **layers)
     output = headless.run("serviceareas", **files, OUTPUT=tmp_path / "areas.gpkg")["OUTPUT"]
     assert column(output, "road_km") == pytest.approx([0.6])

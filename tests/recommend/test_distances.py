@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from foodhierarchy_plugin.core.recommend.distances import Space, distance_matrix
+from foodhierarchy_plugin.core.recommend.distances import Space
+from scripts.bench.distances import distance_matrix
 
 
 def table(**columns):

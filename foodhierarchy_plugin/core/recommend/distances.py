@@ -7,8 +7,6 @@ from collections.abc import Mapping
 import numpy as np
 from numba import njit
 
-from foodhierarchy_plugin.core.threads import in_threads, slices
-
 Columns = Mapping[str, np.ndarray]
 """Floats with NaN, or text as objects with None."""
 
@@ -97,18 +95,6 @@ class Space:
         if self.metric == "gower":
             return (_GAP, known.min(), np.ptp(known), 1) if np.ptp(known) else None
         return _GAP, 0, 1, np.inf
-
-
-def distance_matrix(
-    sites: Columns, outlets: Columns, metric: str = "gower", weights: Mapping[str, float] | None = None
-) -> np.ndarray:
-    """The whole matrix, for small tables. Recommendations reduce each block as it is made."""
-    space = Space(outlets, metric, weights)
-    rows = space.encode(sites)
-    result = np.empty((len(rows), space.count))
-
-    in_threads(lambda block: space.distances(rows[block], result[block]), slices(len(rows), 4 * BLOCK))
-    return result
 
 
 @njit(cache=True, nogil=True, inline="always")

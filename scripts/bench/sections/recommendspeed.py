@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from foodhierarchy_plugin.core.recommend import fields
-from foodhierarchy_plugin.core.recommend.distances import distance_matrix
 from scripts import rivals
 from scripts.bench import country
+from scripts.bench.distances import distance_matrix
 from scripts.bench.figures import print_table
 from scripts.bench.harness import RIVAL_SCRIPTS, Bench
 
