@@ -10,7 +10,7 @@ from qgis.core import Qgis, QgsApplication, QgsProcessingProvider
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QMenu, QPushButton, QToolButton
+from qgis.PyQt.QtWidgets import QDockWidget, QMenu, QPushButton, QToolButton
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group
@@ -28,6 +28,9 @@ class Desktop(QObject):
         self.dock = dock.Dock(iface)
         self.dock.install_wanted.connect(self.install)
         iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
+        # Each report opens Processing's list of results, which would otherwise take half of the dock's height.
+        if results := iface.mainWindow().findChild(QDockWidget, "ResultsViewer"):
+            iface.mainWindow().tabifyDockWidget(results, self.dock)
         self.dock.hide()
         # Back to where it was when QGIS last closed.
         iface.mainWindow().restoreDockWidget(self.dock)

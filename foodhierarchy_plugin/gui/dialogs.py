@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import html
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from qgis.core import Qgis, QgsProcessingAlgorithm, QgsProcessingModelAlgorithm
+from qgis.PyQt import sip
 
 TITLE = "Food Hierarchy"
+
+# A dialog that Python drops stays on the screen, but its Run button does nothing.
+_open: list[Any] = []
 
 
 def tell(iface: Any, text: str, level: Qgis.MessageLevel) -> None:
@@ -24,6 +29,7 @@ def open_algorithm(name: str) -> Any:
     import processing
 
     dialog = processing.createAlgorithmDialog(f"foodhierarchy:{name}")
+    _open[:] = [*filterfalse(sip.isdeleted, _open), dialog]
     dialog.show()
     return dialog
 

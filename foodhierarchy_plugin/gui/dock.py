@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def missing_text() -> str:
-    return tr("These Python libraries are missing: {}.").format(", ".join(libraries.missing()))
+    return tr("Needs about 1 GB of libraries: {}.").format(", ".join(libraries.missing()))
 
 
 class Dock(QgsDockWidget):

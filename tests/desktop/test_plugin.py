@@ -1,5 +1,6 @@
 """The menu, the offer to install, reloading and translation."""
 
+import gc
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -7,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 from qgis.core import QgsApplication, QgsCoordinateReferenceSystem, QgsProcessingContext, QgsTask
 from qgis.PyQt.QtTest import QTest
-from qgis.PyQt.QtWidgets import QPushButton
+from qgis.PyQt.QtWidgets import QApplication, QDialog, QPushButton
 
 from foodhierarchy_plugin import about, classFactory
 from foodhierarchy_plugin.algorithms.framework import presentation
@@ -41,6 +42,18 @@ def test_the_menu_opens_every_algorithm_and_each_model_in_the_modeler(plugin, mo
             action.trigger()
     expected = [algorithm.name() for algorithm in plugin.provider.algorithms() if not dialogs.is_hidden(algorithm)]
     assert set(opened) == {*expected, *(about.RESOURCES / "models").glob("*.model3")}
+
+
+def test_a_dialog_opened_from_the_menu_can_still_run(desktop, monkeypatch):
+    class Dialog(QDialog):
+        """Like Processing's, it is of no use without its Python half."""
+
+    monkeypatch.setattr("processing.createAlgorithmDialog", lambda name: Dialog())
+    next(entry.menu() for entry in desktop.menu.actions() if entry.menu()).actions()[0].trigger()
+    gc.collect()
+    (dialog,) = [widget for widget in QApplication.topLevelWidgets() if isinstance(widget, Dialog)]
+    assert dialog.isVisible()
+    dialog.close()
 
 
 def test_missing_libraries_are_named_with_a_button_until_they_are_there(window, monkeypatch, request):
