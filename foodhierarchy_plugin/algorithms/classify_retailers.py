@@ -190,6 +190,11 @@ class ClassifyRetailers(Algorithm):
         counts = np.bincount(prediction["level"])
         for level, count in zip(known.levels, counts):
             job.info(f"Level {level['number']}: {words.counted(count, 'retailer')} ({count / len(retailers):.1%})")
+        if findings["city_accuracy"] < counts.max() / len(retailers):
+            job.info(
+                "Calling every retailer the commonest level would be right more often, but would leave out the upper "
+                "levels, which give most of the access. Judge by the balanced accuracy."
+            )
         job.write("OUTPUT", classified(retailers, known.levels, prediction, known.place >= 0, result["file"]))
         if result["file"]:
             job.write_file("CLASSIFIER", result["file"])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.data.looks import ATTRIBUTE_ALIASES, OWN_ALIASES, SYMBOLS
 from foodhierarchy_plugin.algorithms.framework import declare
@@ -133,26 +132,26 @@ class RetailerAttributes(Algorithm):
 def _measure(job: Job, field: str, layer: Table, around: Surroundings) -> np.ndarray:
     from foodhierarchy_plugin.core.attributes import REACH_M
 
-    of_points = layer.geometry_type == Qgis.GeometryType.Point
     if field in REACH_M:
         return around.count(layer, REACH_M[field])
     if field == "in_centre":
-        return around.count(layer, job.number("CENTRE_RADIUS") if of_points else 0).clip(max=1)
+        points, polygons = (layer.take(np.flatnonzero(layer.are_points() == wanted)) for wanted in (True, False))
+        return (around.count(points, job.number("CENTRE_RADIUS")) + around.count(polygons, 0)).clip(max=1)
     if field == "housing":
-        return _housing(job, layer, around, of_points)
+        return _housing(job, layer, around)
     return around.smallest_around(layer)[1].round(1)
 
 
-def _housing(job: Job, layer: Table, around: Surroundings, of_points: bool) -> np.ndarray:
-
+def _housing(job: Job, layer: Table, around: Surroundings) -> np.ndarray:
     prices = layer.numbers(job.text("HOUSING_FIELD")) if len(layer) else np.empty(0)
-    priced = np.flatnonzero(~np.isnan(prices))
-    if of_points:
-        rows, distances = around.nearest(layer.take(priced))
-        far = distances > _FAR_PRICE_M
-        rows[far] = np.nan
-        if far.any():
-            job.info(f"{far.sum():,} retailers have no housing price within {_FAR_PRICE_M:,} m, and get NULL.")
-    else:
-        rows = around.smallest_around(layer.take(priced))[0]
-    return np.append(prices[priced], np.nan)[np.nan_to_num(rows, nan=-1).astype(int)]
+    points, polygons = (np.flatnonzero(~np.isnan(prices) & (layer.are_points() == wanted)) for wanted in (True, False))
+
+    def price_at(rows: np.ndarray, among: np.ndarray) -> np.ndarray:
+        return np.append(prices[among], np.nan)[np.nan_to_num(rows, nan=-1).astype(int)]
+
+    inside = price_at(around.smallest_around(layer.take(polygons))[0], polygons)
+    rows, distances = around.nearest(layer.take(points))
+    far = np.isnan(inside) & (distances > _FAR_PRICE_M)
+    if far.any():
+        job.info(f"{far.sum():,} retailers have no housing price within {_FAR_PRICE_M:,} m, and get NULL.")
+    return np.where(np.isnan(inside) & ~far, price_at(rows, points), inside)

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import re
+import urllib.parse
 from collections.abc import Iterable
+
+_PASSWORD = re.compile(r"""(?i)\b(password|pwd)=('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\S+)|(?<=://)[^\s/@]*:[^\s/]*@""")
 
 
 class InputError(Exception):
@@ -24,3 +28,9 @@ def examples(values: Iterable[object], most: int = 5) -> str:
     distinct = list(dict.fromkeys(str(value) for value in values))
     shown = ", ".join(f"“{value[:60]}”" for value in distinct[:most])
     return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most:,} more"
+
+
+def without_passwords(text: str) -> str:
+    """QGIS quotes a whole connection string when it cannot open it."""
+    decoded = urllib.parse.unquote(text)  # as in a virtual layer's address
+    return _PASSWORD.sub("…", decoded) if _PASSWORD.search(decoded) else text

@@ -76,13 +76,13 @@ def classified(
         **{f"p_{level['number']}": f"Probability of level {level['number']}" for level in levels},
     }
 
-    def style(layer: QgsVectorLayer) -> None:
-        styles.levels({level["number"]: level["radius"] for level in levels})(layer)
+    def link(layer: QgsVectorLayer) -> None:
         if file:
             with contextlib.suppress(OSError):  # in a read-only profile, the dock asks for the file
                 link_classifier(layer, file)
 
-    return Output(table, columns, aliases, style)
+    style = styles.levels({level["number"]: level["radius"] for level in levels})
+    return Output(table, columns, aliases, style, link=link)
 
 
 def _column(table: Table, name: str, kind: str) -> np.ndarray:

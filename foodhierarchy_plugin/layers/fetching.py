@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+import contextlib
+import threading
+from collections.abc import Iterator, Sequence
 
-from osgeo import ogr
 from qgis.core import (
     Qgis,
+    QgsApplication,
+    QgsFeature,
     QgsFeatureRequest,
     QgsProcessingFeatureSource,
-    QgsProviderRegistry,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import Qt
 
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress
 from foodhierarchy_plugin.layers import gdal_errors
+from foodhierarchy_plugin.layers.sources import has_added_fields
 from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table
 
-_SHAPES = {Qgis.GeometryType.Point, Qgis.GeometryType.Line, Qgis.GeometryType.Polygon}
 
-
-def fetch(table: Table, source: QgsProcessingFeatureSource, only: Sequence[str] | None, progress: Progress) -> Table:
-    """Fills an empty table."""
+def fetch(
+    table: Table,
+    source: QgsProcessingFeatureSource,
+    layer: QgsVectorLayer,
+    only: Sequence[str] | None,
+    progress: Progress,
+) -> Table:
+    """Fills an empty table. At a read error QGIS's rows just end, so each provider's own sign of one is looked for."""
     count = source.featureCount()
     if count > MOST_FEATURES:
         raise InputError(
@@ -35,46 +42,37 @@ def fetch(table: Table, source: QgsProcessingFeatureSource, only: Sequence[str] 
         request.setSubsetOfAttributes([table.index(field) for field in only if table.has(field)])
     # Invalid polygons are repaired where they are used, so that no row is dropped.
     features = source.getFeatures(request, Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks)
-    with gdal_errors.collected() as failures:
+    provider = layer.providerType()
+    with _postgis_failures() if provider == "postgres" else gdal_errors.collected() as failures:
         for feature in features:
             table.features.append(feature)
             if not len(table.features) & 0x1FFF:
                 progress(len(table.features) / max(count, len(table.features)))
-    if failures:
-        raise InputError(f"“{table.name}” cannot be read to its end ({failures[0]}). Copy or download the file again.")
+    is_short = len(table) < count
+    # GDAL also complains of a lookup or a query that QGIS then answers itself.
+    may_be_harmless = provider != "postgres" and (has_added_fields(layer) or layer.subsetString())
+    if (failures and (is_short or not may_be_harmless)) or (provider == "virtual" and is_short):
+        cause = failures[0].strip() if failures else "its query fails"
+        raise InputError(
+            f"“{table.name}” cannot be read to its end ({cause}). Copy the file again, or check the query and the "
+            "connection."
+        )
+    if provider == "memory":  # whose selected rows come in another order at each start
+        table.features.sort(key=QgsFeature.id)
     return table
 
 
-def note_mixed_shapes(table: Table, layer: QgsVectorLayer) -> None:
-    """A GeoJSON file, or a GeoPackage table for any shapes, goes by the type of its first."""
-    if _may_mix(layer) and len({shape.type() for shape in table.geometries()} & _SHAPES) > 1:
-        table.wkb_type = Qgis.WkbType.Unknown
+@contextlib.contextmanager
+def _postgis_failures() -> Iterator[list[str]]:
+    failures: list[str] = []
+    thread, logged = threading.get_ident(), QgsApplication.messageLog().messageReceived
 
+    def note(message: str, tag: str, level: Qgis.MessageLevel) -> None:
+        if tag == "PostGIS" and level != Qgis.MessageLevel.Info and threading.get_ident() == thread:
+            failures.append(message)
 
-def empty_unset_cells(table: Table, layer: QgsVectorLayer) -> None:
-    """In a row not yet saved, the key holds a placeholder such as “Autogenerate”."""
-    if not layer.isModified():
-        return
-    provider = layer.dataProvider()
-    clauses = {index: provider.defaultValueClause(index) for index in range(provider.fields().count())}
-    for feature in (feature for feature in table.features if feature.id() < 0):
-        for index, cell in enumerate(feature.attributes()):
-            clause = clauses.get(layer.fields().fieldOriginIndex(index))
-            if type(cell).__name__ == "QgsUnsetAttributeValue" or (clause and isinstance(cell, str) and cell == clause):
-                feature.setAttribute(index, None)
-
-
-def ogr_parts(layer: QgsVectorLayer) -> dict[str, Any]:
-    return QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
-
-
-def _may_mix(layer: QgsVectorLayer) -> bool:
-    """Spares a look at each shape in the formats that large layers come in."""
-    if layer.providerType() != "ogr" or not layer.isSpatial() or layer.storageType() == "ESRI Shapefile":
-        return False
-    parts = ogr_parts(layer)
-    if layer.storageType() != "GPKG":
-        return True
-    dataset = ogr.Open(parts["path"])
-    stored = dataset and dataset.GetLayer(parts.get("layerName") or parts.get("layerId") or 0)
-    return stored is None or ogr.GT_Flatten(stored.GetGeomType()) == ogr.wkbUnknown
+    logged.connect(note, Qt.ConnectionType.DirectConnection)
+    try:
+        yield failures
+    finally:
+        logged.disconnect(note)

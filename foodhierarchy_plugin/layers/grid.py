@@ -45,4 +45,6 @@ def centres_in(areas: Sequence[QgsGeometry], size: float) -> np.ndarray:
 def cells(centres: np.ndarray, size: float, plane: Plane, crs: QgsCoordinateReferenceSystem) -> Table:
     """The squares around centres on the plane, as rows in `crs`."""
     rings = plane.points_to(crs, (centres[:, None] + size * _CORNERS).reshape(-1, 2)).reshape(-1, 5, 2)
+    if crs.isGeographic():  # a cell on the antimeridian would otherwise run round the world
+        rings = rings - (360, 0) * ((rings - rings[:, :1]) / 360).round()
     return new_rows(polygon_geometries(rings), Qgis.WkbType.Polygon, crs)

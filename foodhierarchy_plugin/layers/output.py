@@ -43,6 +43,8 @@ class Output:
     style: Style | None = None
     hidden: bool = False
     """Whether it opens switched off, as a layer that only serves later steps."""
+    link: Style | None = None
+    """Applied on opening like the style, but to a table too."""
 
     def fields(self, name_length: int | None) -> tuple[QgsFields, dict[str, str]]:
         """The fields to write, and the new name of each input field that had to give way to a result or namesake."""

@@ -23,7 +23,9 @@ from foodhierarchy_plugin.core import formulas, sheets, values
 from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.progress import Progress
 from foodhierarchy_plugin.layers.coordinates import located
-from foodhierarchy_plugin.layers.fetching import empty_unset_cells, fetch, note_mixed_shapes, ogr_parts
+from foodhierarchy_plugin.layers.fetching import fetch
+from foodhierarchy_plugin.layers.irregular import regular
+from foodhierarchy_plugin.layers.sources import has_added_fields, name_of, ogr_parts
 from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table, plain
 
 MOST_TEXT_BYTES = 1_000_000_000
@@ -38,29 +40,26 @@ _SET_ENCODING = (
 
 def read(
     source: QgsProcessingFeatureSource,
+    layer: QgsVectorLayer,
     only: Sequence[str] | None,
     progress: Progress,
-    layer: QgsVectorLayer | None = None,
     is_part: bool = False,
 ) -> Table:
     """Every row of a source, which `is_part` of its layer if a selection or the like narrows it.
 
     With `only`, other fields may not be fetched and then read as NULL.
     """
-    table = Table(source.sourceName(), source.fields(), [], source.sourceCrs(), source.wkbType())
-    storage = layer.storageType() if layer else ""
-    if layer and storage == "CSV" and _path(layer).is_file():
+    table = Table(name_of(layer), source.fields(), [], source.sourceCrs(), source.wkbType())
+    storage = layer.storageType()
+    if storage == "CSV" and not ogr_parts(layer).get("vsiPrefix") and _path(layer).is_file():
         rows = _delimited(table, source, layer, progress, is_part or bool(layer.subsetString()))
         return located(rows, is_text=not layer.isModified())
-    if layer and storage in ("XLSX", "ODS") and not layer.isModified():
+    if storage in ("XLSX", "ODS") and not layer.isModified():
         return located(_spreadsheet(table, source, layer, progress))
-    fetch(table, source, only, progress)
-    if layer:
-        note_mixed_shapes(table, layer)
-        empty_unset_cells(table, layer)
-    if storage in ("ESRI Shapefile", "GeoJSON", "MapInfo File", _DELIMITED_TEXT):
+    table = regular(fetch(table, source, layer, only, progress), layer)
+    if storage in ("ESRI Shapefile", "GeoJSON", "MapInfo File", "CSV", _DELIMITED_TEXT):
         _check_decoded(table)
-    return located(_tidied(table, ".csv") if storage == _DELIMITED_TEXT else table)
+    return located(_tidied(table, ".csv") if storage in ("CSV", _DELIMITED_TEXT) else table)
 
 
 def _delimited(
@@ -77,14 +76,14 @@ def _delimited(
     sheets.check_widths(rows, sheet, table.name)
     table.point_may_group = separator == ";"
     typed = table.text_fields != table.field_names
-    if typed or layer.isSpatial() or layer.isModified() or _has_added_fields(layer):
-        return _tidied(fetch(table, source, None, progress), ".csv")
+    if typed or layer.isSpatial() or layer.isModified() or has_added_fields(layer):
+        return _tidied(fetch(table, source, layer, None, progress), ".csv")
     if is_part:
         # GDAL numbers the lines that are not blank from 1, after the first if it takes that for a header.
         first = len(rows) - _unfiltered(layer).featureCount()
         if first not in (0, 1):
             raise InputError(f"QGIS misreads “{table.name}”. Clear its selection and filter, or save it anew.")
-        chosen = {feature.id() - 1 + first for feature in fetch(table, source, None, progress).features}
+        chosen = {feature.id() - 1 + first for feature in fetch(table, source, layer, None, progress).features}
         sheet = sheet._replace(body=[index for index in sheet.body if index in chosen])
     return _rebuilt(table, rows, sheet, ".csv", progress)
 
@@ -92,7 +91,7 @@ def _delimited(
 def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVectorLayer, progress: Progress) -> Table:
     """GDAL looks for a header only in the first row, and only if the row below holds a number."""
     suffix = f".{layer.storageType().lower()}"
-    fetch(table, source, None, progress)
+    fetch(table, source, layer, None, progress)
     table.point_may_group = True
     if not ogr_parts(layer).get("layerName") and len(tabs := layer.dataProvider().subLayers()) > 1:
         table.name += f", first of its {len(tabs)} sheets"
@@ -164,10 +163,6 @@ def _check_decoded(table: Table) -> None:
             raise InputError(
                 f"“{table.name}” has text that does not fit its encoding: {examples(damaged)}. {_SET_ENCODING}"
             )
-
-
-def _has_added_fields(layer: QgsVectorLayer) -> bool:
-    return layer.fields().count() > layer.dataProvider().fields().count()
 
 
 def _path(layer: QgsVectorLayer) -> Path:

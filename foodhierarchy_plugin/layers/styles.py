@@ -26,6 +26,8 @@ from qgis.PyQt.QtGui import QColor
 from foodhierarchy_plugin.layers.output import Style
 from foodhierarchy_plugin.reports import palette, words
 
+# So few, such as chosen sites, must each be found on the map.
+_FEW_SHAPES = 30
 _SHAPES = (Qgis.MarkerShape.Circle, Qgis.MarkerShape.Square, Qgis.MarkerShape.Triangle, Qgis.MarkerShape.Diamond)
 
 
@@ -212,5 +214,9 @@ def _null_symbol(layer: QgsVectorLayer) -> QgsSymbol:
     symbol = _symbol(layer, palette.NO_VALUE, 1.4 if layer.geometryType() == Qgis.GeometryType.Point else None)
     if layer.geometryType() == Qgis.GeometryType.Polygon:
         symbol.symbolLayer(0).setBrushStyle(Qt.BrushStyle.BDiagPattern)
-        symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.NoPen)
+        if layer.featureCount() > _FEW_SHAPES:
+            symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.NoPen)
+        else:
+            symbol.symbolLayer(0).setStrokeColor(QColor("black"))
+            symbol.symbolLayer(0).setStrokeWidth(0.4)
     return symbol

@@ -100,6 +100,11 @@ class Table:
     def geometries(self) -> list[QgsGeometry]:
         return [feature.geometry() for feature in self.features]
 
+    def are_points(self) -> np.ndarray:
+        if self.wkb_type == Qgis.WkbType.Unknown:
+            return np.array([shape.type() == Qgis.GeometryType.Point for shape in self.geometries()], bool)
+        return np.full(len(self), self.geometry_type == Qgis.GeometryType.Point)
+
     def take(self, rows: Sequence[int] | np.ndarray) -> Table:
         return replace(self, features=[self.features[row] for row in rows], whole=self.origin)
 

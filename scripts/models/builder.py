@@ -38,7 +38,7 @@ class Input:
     label: str = ""
     help: str = ""
     advanced: bool = False
-    optional: bool = False
+    optional: bool | None = None
     of: str = ""
     """For a field: the model input that is its layer."""
 
@@ -170,6 +170,8 @@ class Model:
         for flag, chosen in [(flags.Advanced, wanted.advanced), (flags.Optional, wanted.optional)]:
             if chosen:
                 definition.setFlags(definition.flags() | flag)
+        if wanted.optional is False:
+            definition.setFlags(definition.flags() & ~flags.Optional)
         component = QgsProcessingModelParameter(wanted.name)
         _place(component, position)
         self._model.addModelParameter(definition, component)

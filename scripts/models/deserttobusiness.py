@@ -40,7 +40,7 @@ def build() -> Model:
         POIS=Input("POIS"),
         NAME_FIELD=Input("NAME_FIELD", "Name of each point of interest"),
         CATEGORY_FIELD=Input("POI_CATEGORY_FIELD", "Category of each point of interest"),
-        BUSINESSES=Input("BUSINESSES", help="The chains to choose among, separated by commas."),
+        BUSINESSES=Input("BUSINESSES", help="The chains to choose among, separated by commas.", optional=False),
         **{name: Input(name, advanced=True) for name in ("ALIASES", "SEARCH_RADIUS")},
         SITES=sites["OUTPUT"],
     )

@@ -200,6 +200,10 @@ def test_a_reopened_project_works_though_the_classifier_file_is_gone(panel, clas
     assert bars(shown(panel)) == before
 
 
+def test_a_table_without_geometry_keeps_its_classifier(classify, tmp_path):
+    assert classifier_link.classifier_of(classify(OUTPUT=tmp_path / "levels.csv")["OUTPUT"])
+
+
 def test_a_classifier_file_opens_alone_or_for_a_layer(panel, town, project, window, tmp_path):
     town.classify(OUTPUT=tmp_path / "levels.gpkg", CLASSIFIER=tmp_path / "分类 器.fhc")
     (tmp_path / "<b>.fhc").write_text("no classifier")

@@ -1,9 +1,9 @@
 import pytest
-from qgis.core import QgsProcessingException
+from qgis.core import QgsProcessingException, QgsVirtualLayerDefinition
 
 from tests.framework.test_delivery import cancelling, double, many, shops
 from tests.inputs.echo import read
-from tests.support import Log, layer, run
+from tests.support import Log, column, layer, run
 
 
 def test_a_cancelled_write_leaves_no_table_and_keeps_the_earlier_one(postgis):
@@ -63,3 +63,30 @@ def test_no_password_reaches_an_error(postgis, steps, layers):
             attempt()
         assert postgis.password not in str(error.value) + log.text + log.textLog()
         assert "unexpectedly" not in str(error.value)
+
+
+def test_a_view_that_fails_part_way_is_not_read_in_part(postgis):
+    postgis.sql(
+        "CREATE VIEW failing AS SELECT id, (CASE id WHEN 4500 THEN 'n/a' ELSE '1' END)::float AS size, "
+        "ST_Point(id, 0, 32610)::geometry(Point, 32610) AS geom FROM generate_series(1, 5000) AS id"
+    )
+    with pytest.raises(QgsProcessingException, match="“failing” cannot be read to its end"):
+        double(postgis.source("failing").replace(" table=", " key='id' table="))
+
+
+def test_json_and_a_second_geometry_are_written_as_text(postgis, tmp_path):
+    postgis.sql(
+        "CREATE TABLE odd AS SELECT 1 AS id, 1 AS size, '[1]'::json AS list, ST_Point(1, 2) AS door, "
+        "ST_Point(1, 0, 32610)::geometry(Point, 32610) AS geom"
+    )
+    written = double(postgis.source("odd"), OUTPUT=tmp_path / "odd.gpkg")["OUTPUT"]
+    assert [column(written, name) for name in ("list", "door")] == [["[1]"], ["Point (1 2)"]]
+
+
+def test_no_password_reaches_a_report(postgis, tmp_path):
+    double(layer([(0, 0)] * 2, id=[1, 2], size=[1, 2], hier_level=[1, 2]), OUTPUT=postgis.source("levels"))
+    definition = QgsVirtualLayerDefinition()
+    definition.addSource("levels", postgis.source("levels").removeprefix("postgres://"), "postgres")
+    source = f"virtual://{definition.toString()}"
+    run("validatelevels", INPUT=source, TRUTH=source, REPORT=tmp_path / "report.html")
+    assert postgis.password not in (tmp_path / "report.html").read_text()

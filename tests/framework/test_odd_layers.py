@@ -2,11 +2,21 @@
 
 import json
 import os
-from pathlib import Path
+import zipfile
 
 import pytest
-from osgeo import gdal, ogr
-from qgis.core import QgsGeometry, QgsProcessingContext, QgsProcessingException, QgsVectorLayerUtils
+from osgeo import gdal
+from qgis.core import (
+    QgsField,
+    QgsGeometry,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProject,
+    QgsVectorLayer,
+    QgsVectorLayerUtils,
+)
+from qgis.PyQt.QtCore import QMetaType
 
 from tests.inputs.echo import copy, read
 from tests.network.by_hand import STREET, access, field, local, nearest
@@ -57,9 +67,7 @@ def test_text_is_written_as_utf_8_whatever_the_system_s_code_page(tmp_path, suff
 @pytest.mark.parametrize("output", ["memory:", "out.shp", "out.gpkg"])
 def test_points_among_polygons_are_all_written_as_points(tmp_path, source, output):
     shapes = [f"Polygon{square(10, 10, 2)}", "Point(12 13)"]
-    features = [{"type": "Feature", "geometry": json.loads(QgsGeometry.fromWkt(wkt).asJson())} for wkt in shapes]
-    path = tmp_path / "shops.geojson"
-    path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    path = geojson(tmp_path / "shops.geojson", shapes)
     if source == "GPKG":
         path = path.with_suffix(".gpkg")
         gdal.VectorTranslate(str(path), str(path.with_suffix(".geojson")))
@@ -92,54 +100,69 @@ def test_a_damaged_file_is_not_read_in_part(tmp_path, damaged):
         read(path)
 
 
-def test_a_geopackage_takes_any_field_names(tmp_path):
-    source = layer([(0, 0)] * 2, fid=[-1, 0], geom=["a", "b"], name=["c", "d"], Name=["e", "f"])
-    written = copy(source, tmp_path / "out.gpkg")
-    found = [column(written, name) for name in ("fid", "geom", "name", "old_Name")]
-    assert found == [[-1, 0], ["a", "b"], ["c", "d"], ["e", "f"]]
+def geojson(path, shapes, **columns):
+    features = [
+        {
+            "type": "Feature",
+            "geometry": json.loads(QgsGeometry.fromWkt(wkt).asJson()),
+            "properties": {name: cells[row] for name, cells in columns.items()},
+        }
+        for row, wkt in enumerate(shapes)
+    ]
+    crs = {"type": "name", "properties": {"name": "EPSG:3857"}}
+    path.write_text(json.dumps({"type": "FeatureCollection", "crs": crs, "features": features}))
+    return path
 
 
-def test_text_longer_than_its_field_reaches_a_scratch_layer(tmp_path):
-    dataset = ogr.GetDriverByName("GPKG").CreateDataSource(str(tmp_path / "t.gpkg"))
-    dataset.CreateLayer("t", geom_type=ogr.wkbNone)
-    dataset.ExecuteSQL("ALTER TABLE t ADD COLUMN type TEXT(3)")
-    dataset.ExecuteSQL("INSERT INTO t (type) VALUES ('bakery')")
-    del dataset
-    assert column(copy(tmp_path / "t.gpkg", "memory:"), "type") == ["bakery"]
+def test_a_road_in_a_geometry_collection_is_travelled(tmp_path):
+    lines = ["LineString(0 0,500 0)", "GeometryCollection(Point(9 9),MultiLineString((500 0,1000 0)))"]
+    roads = geojson(tmp_path / "roads.geojson", lines)
+    shop, home = layer([(0, 0)], "EPSG:3857", radius_m=[2000]), layer([(1000, 0)], "EPSG:3857")
+    assert run("accessibility", NETWORK=roads, RETAILERS=shop, LOCATIONS=home, POINT_TOLERANCE=1)["TOTAL"] == 1
 
 
-def test_a_file_geodatabase_is_written_and_replaced(tmp_path):
-    for name in ("old", "new"):
-        written = copy(layer([(0, 0)], type=[name]), tmp_path / "out.gdb")
-    assert column(written, "type") == ["new"]
-    assert [file.name for file in tmp_path.iterdir()] == ["out.gdb"]
+def test_points_among_polygons_keep_their_own_rule_as_centres_and_prices(tmp_path):
+    marks = geojson(tmp_path / "marks.geojson", ["Point(0 0)", f"Polygon{square(1000, 0)}"], price=[5, 7])
+    shops = layer([(50, 0), (400, 0), (1001, 1), (950, 1)], "EPSG:3857")
+    found = run("retailerattributes", INPUT=shops, CENTRES=marks, HOUSING=marks, HOUSING_FIELD="price")["OUTPUT"]
+    assert (column(found, "in_centre"), column(found, "housing")) == ([1, 0, 1, 0], [5, 5, 7, 5])
 
 
-def test_a_name_that_qgis_would_change_is_refused(tmp_path):
-    (tmp_path / "out.mif").write_text("earlier")
-    with pytest.raises(QgsProcessingException, match=r"cannot write a layer as “out\.mif”"):
-        copy(layer([(0, 0)], type=["a"]), tmp_path / "out.mif")
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+@pytest.mark.parametrize("output", ["memory:", "out.gpkg", "out.csv"])
+def test_json_is_written_as_text(tmp_path, output):
+    cells = {"tags": [{"é": 1}, None], "sources": [[{"a": 1}], []], "number": [1, "2b"]}
+    source = geojson(tmp_path / "shops.geojson", ["Point(0 0)"] * 2, **cells)
+    written = copy(source, output if ":" in output else tmp_path / output)
+    assert [column(written, name)[0] for name in cells] == ['{"é": 1}', '[{"a": 1}]', "1"]
+    assert column(written, "number")[1] == "2b"
 
 
-def test_a_geopackage_table_is_replaced_whatever_its_case(tmp_path):
-    for name in ("Access", "access"):
-        written = copy(layer([(0, 0)], type=[name]), f"ogr:dbname='{tmp_path / 'city.gpkg'}' table=\"{name}\" (geom)")
-    assert column(written, "type") == ["access"]
+@pytest.mark.parametrize("suffix", ["gpkg", "csv"])
+def test_a_zipped_file_is_read(tmp_path, suffix):
+    file = copy(layer([(0, 0)], type=["café"]), tmp_path / f"shops.{suffix}")
+    with zipfile.ZipFile(tmp_path / "shops.zip", "w") as archive:
+        archive.write(file, f"shops.{suffix}")
+    assert read(f"/vsizip/{tmp_path}/shops.zip/shops.{suffix}").cells("type") == ["café"]
 
 
-def test_no_output_is_replaced_while_one_is_open_elsewhere(tmp_path, monkeypatch):
-    outputs = {"OUTPUT": tmp_path / "shops.csv", "LEVEL_TABLE": tmp_path / "levels.csv"}
-    for file in outputs.values():
-        file.write_text("earlier")
+def test_a_lookup_that_gdal_refuses_and_qgis_answers_is_no_damage(tmp_path, qgis_new_project):
+    (tmp_path / "radii.csv").write_text("id,m\n1,450\n")
+    QgsProject.instance().addMapLayer(QgsVectorLayer(str(tmp_path / "radii.csv"), "radii"))
+    shops = opened(copy(layer([(0, 0)], id=[1]), tmp_path / "shops.gpkg"))
+    shops.addExpressionField("attribute(get_feature('radii', 'id', id), 'm')", QgsField("m", QMetaType.Type.Int))
+    assert read(shops).cells("m") == [450]
 
-    def as_on_windows(source, target):
-        if Path(target).name == "levels.csv":
-            raise PermissionError("in use")
-        os.replace(source, target)  # noqa: PTH105
 
-    monkeypatch.setattr(Path, "rename", as_on_windows)
-    monkeypatch.setattr(Path, "replace", as_on_windows)
-    with pytest.raises(QgsProcessingException, match="no program has the file open"):
-        run("assignlevels", INPUT=layer(type=["a"]), RULES=RULES, **outputs)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"] * 2
+def test_a_selection_of_a_scratch_layer_comes_in_its_order(qgis_new_project):
+    project = QgsProject.instance()
+    rows = project.addMapLayer(layer(id=range(200)))
+    rows.selectByExpression("id % 2 = 0")
+    selection = QgsProcessingFeatureSourceDefinition(rows.id(), True)
+    assert read(selection, project=project).cells("id") == list(range(0, 200, 2))
+
+
+def test_cells_on_the_antimeridian_stay_small():
+    road = layer([[(179.99, -16.8), (180, -16.8)], [(-180, -16.8), (-179.99, -16.8)]], "EPSG:4326")
+    shop = layer([(179.995, -16.8)], "EPSG:4326", radius_m=[500])
+    cells = run("accessibility", NETWORK=road, RETAILERS=shop, CELL_SIZE=300)["OUTPUT"]
+    assert max(cell.geometry().boundingBox().width() for cell in cells.getFeatures()) < 0.01

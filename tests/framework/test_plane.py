@@ -16,7 +16,7 @@ from tests.support import layer
 
 
 def on_plane(source):
-    rows = reader.read(QgsProcessingFeatureSource(source, QgsProcessingContext()), None, silent)
+    rows = reader.read(QgsProcessingFeatureSource(source, QgsProcessingContext()), source, None, silent)
     return Plane.around(rows, QgsCoordinateTransformContext()), rows
 
 

@@ -29,7 +29,7 @@ ATTRIBUTE_ALIASES = {
 }
 
 # These serve later steps, and would only crowd the map.
-HIDDEN = ("TRUTH", "POIS", "PARKING", "BUS", "BUILDINGS", "HOUSING")
+HIDDEN = ("TRUTH", "LOCATIONS", "POIS", "PARKING", "BUS", "BUILDINGS", "HOUSING")
 # A colour, and a marker's or a line's size in millimetres.
 SYMBOLS = {
     "NETWORK": ("#8c8c8c", 0.15),

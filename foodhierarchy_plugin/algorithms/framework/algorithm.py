@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
@@ -15,7 +16,8 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from foodhierarchy_plugin import about
-from foodhierarchy_plugin.algorithms.framework import failures, suggestions
+from foodhierarchy_plugin.algorithms.framework import failures, presentation, suggestions
+from foodhierarchy_plugin.algorithms.framework.claims import Place
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.runtime import garbage, worker
 from foodhierarchy_plugin.translation import tr
@@ -55,6 +57,8 @@ class Algorithm(QgsProcessingAlgorithm):
     keywords: tuple[str, ...] = ()
     worker_modules: tuple[str, ...] = ()
     """Imported in the worker while the layers are read."""
+    replaced: Sequence[Place] = ()
+    """Where this run's outputs went, as its `Outbox` tells."""
 
     def declare(self) -> list[Any]:
         """Parameters and outputs, from `framework.declare`."""
@@ -121,3 +125,7 @@ class Algorithm(QgsProcessingAlgorithm):
         except Exception as error:
             message = failures.logged(error, feedback)
         raise QgsProcessingException(message)
+
+    def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+        presentation.reload(context, self.replaced)
+        return {}

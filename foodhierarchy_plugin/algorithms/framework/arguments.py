@@ -8,6 +8,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterMultipleLayers,
@@ -17,6 +18,7 @@ from qgis.core import (
 )
 
 from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.layers.sources import name_of
 
 
 class Arguments:
@@ -103,17 +105,16 @@ class Arguments:
 
     def _raw(self, name: str) -> Any:
         value = self.parameters.get(name)
+        if isinstance(value, QgsProcessingOutputLayerDefinition):
+            value = value.sink  # empty for an output left blank in batch mode
         if isinstance(value, QgsProperty):
             return value.value(self.context.expressionContext())[0]
         return self.algorithm.parameterDefinition(name).defaultValue() if value is None else value
 
     def _shown(self, definition: Any) -> str:
         name, value = definition.name(), self._raw(definition.name())
-        if isinstance(definition, QgsProcessingParameterFeatureSource):
-            return self.algorithm.parameterAsSource(self.parameters, name, self.context).sourceName()
-        if isinstance(definition, QgsProcessingParameterMultipleLayers):
-            layers = self.algorithm.parameterAsLayerList(self.parameters, name, self.context)
-            return ", ".join(layer.name() for layer in layers)
+        if layers := self.layers(name):
+            return ", ".join(map(name_of, layers))
         if isinstance(definition, QgsProcessingParameterEnum) and not definition.usesStaticStrings():
             return definition.options()[self.algorithm.parameterAsEnum(self.parameters, name, self.context)]
         if definition.type() == "file":

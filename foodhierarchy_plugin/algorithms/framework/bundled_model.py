@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from qgis.core import (
     QgsProcessingModelAlgorithm,
 )
 
-from foodhierarchy_plugin.algorithms.framework import declare, failures, suggestions
+from foodhierarchy_plugin.algorithms.framework import declare, failures, presentation, suggestions
 from foodhierarchy_plugin.algorithms.framework.algorithm import Group
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
+from foodhierarchy_plugin.algorithms.framework.claims import Place
 from foodhierarchy_plugin.algorithms.framework.model_run import run_whole
 from foodhierarchy_plugin.translation import tr
 
@@ -26,6 +28,8 @@ _OPTIONAL = Qgis.ProcessingParameterFlag.Optional
 
 class BundledModel(QgsProcessingModelAlgorithm):
     """QGIS would use the title as the id, and put the names of outputs in lower case."""
+
+    replaced: Sequence[Place] = ()
 
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -80,3 +84,7 @@ class BundledModel(QgsProcessingModelAlgorithm):
         except Exception as error:
             message = failures.logged(error, feedback)
         raise QgsProcessingException(message)
+
+    def postProcessAlgorithm(self, context: QgsProcessingContext, feedback: QgsProcessingFeedback) -> dict[str, Any]:
+        presentation.reload(context, self.replaced)
+        return {}

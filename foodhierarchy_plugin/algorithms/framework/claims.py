@@ -6,7 +6,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from qgis.core import QgsDataSourceUri, QgsProviderRegistry, QgsVectorLayer
+from qgis.core import QgsDataSourceUri, QgsProject, QgsProviderRegistry, QgsVectorLayer, QgsVirtualLayerDefinition
+from qgis.PyQt.QtCore import QUrl
 
 from foodhierarchy_plugin.core.errors import InputError
 
@@ -22,7 +23,9 @@ class Place:
 
     def overwrites(self, other: Place) -> bool:
         if self.file:
-            return self.file == other.file and (not self.table or self.table == (other.table or _first_table(other)))
+            return self.file == other.file and (
+                not self.table or self.table == (other.table or _table_at(other.file, 0))
+            )
         # One server goes by many names, and a service may stand for any database.
         same_database = self.database == other.database or not (self.database and other.database)
         return not other.file and same_database and (self.schema, self.table) == (other.schema, other.table)
@@ -32,6 +35,10 @@ class Claims:
     def __init__(self) -> None:
         self._inputs: dict[Place, str] = {}
         self._outputs: dict[Place, str] = {}
+
+    @property
+    def outputs(self) -> list[Place]:
+        return list(self._outputs)
 
     def protect(self, place: Place, name: str) -> None:
         self._inputs[place] = name
@@ -57,13 +64,29 @@ def place_in_database(uri: QgsDataSourceUri) -> Place:
 
 
 def place_of_layer(layer: QgsVectorLayer) -> Place:
-    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    if parts.get("path"):
-        return place_of_file(parts["path"], parts.get("layerName") or "")
-    return place_in_database(QgsDataSourceUri(layer.source()))
+    return _place_of_source(layer.providerType(), layer.source())
 
 
-def _first_table(place: Place) -> str:
-    """The one that QGIS opens when given only the file."""
-    tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(place.file)
-    return min(tables, key=lambda table: table.layerNumber()).name().casefold() if tables else ""
+def places_read(layer: QgsVectorLayer, project: QgsProject | None) -> list[Place]:
+    """Its own, and those behind its joins or its query."""
+    places = [place_of_layer(layer)]
+    others = [join.joinLayer() for join in layer.vectorJoins()]
+    if layer.providerType() == "virtual":
+        inner = QgsVirtualLayerDefinition.fromUrl(QUrl.fromEncoded(layer.source().encode())).sourceLayers()
+        places += [_place_of_source(each.provider(), each.source()) for each in inner if not each.isReferenced()]
+        others += [project.mapLayer(each.layerId()) for each in layer.dependencies() if project]
+    return places + [place_of_layer(other) for other in others if other is not None]
+
+
+def _place_of_source(provider: str, source: str) -> Place:
+    parts = QgsProviderRegistry.instance().decodeUri(provider, source)
+    if not parts.get("path"):
+        return place_in_database(QgsDataSourceUri(source))
+    numbered = _table_at(parts["path"], parts["layerId"]) if parts.get("layerId") else ""
+    return place_of_file(parts["path"], parts.get("layerName") or numbered)
+
+
+def _table_at(file: str, number: int) -> str:
+    """QGIS opens table 0 when given only the file."""
+    tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(file)
+    return next((table.name().casefold() for table in tables if table.layerNumber() == number), "")

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-import re
 import traceback
 
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-from foodhierarchy_plugin.core.errors import InputError, shortage
+from foodhierarchy_plugin.core.errors import InputError, shortage, without_passwords
 from foodhierarchy_plugin.runtime import worker
-
-_PASSWORD = re.compile(r"""(?i)\b(password|pwd)=('(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\S+)|(?<=://)[^\s/@]*:[^\s/]*@""")
-
-
-def without_passwords(text: str) -> str:
-    """QGIS quotes a whole connection string when it cannot open it."""
-    return _PASSWORD.sub("…", text)
 
 
 def explained(error: Exception) -> tuple[str, str]:

@@ -79,20 +79,19 @@ class Job(Arguments):
 
     def table(self, name: str, only: Sequence[str] | None = None, *, may_be_empty: bool = False) -> Table:
         """A source parameter's rows. Name the fields in `only` unless the rows go into an output."""
-        source = self.algorithm.parameterAsSource(self.parameters, name, self.context)
-        if source is None:
+        source, layers = self.algorithm.parameterAsSource(self.parameters, name, self.context), self.layers(name)
+        if source is None or not layers:
             raise InputError(failures.unreadable(self.algorithm.invalidSourceError(self.parameters, name)))
         given = self._raw(name)
         is_part = isinstance(given, QgsProcessingFeatureSourceDefinition) and bool(
             given.selectedFeaturesOnly or given.filterExpression or given.featureLimit >= 0
         )
-        layer = next(iter(self.layers(name)), None)
-        return self._checked(name, reader.read(source, only, self._still_going, layer, is_part), may_be_empty)
+        return self._checked(name, reader.read(source, layers[0], only, self._still_going, is_part), may_be_empty)
 
     def tables(self, name: str) -> list[Table]:
         """The rows of each layer in a parameter that takes several."""
         sources = ((QgsProcessingFeatureSource(layer, self.context), layer) for layer in self.layers(name))
-        return [self._checked(name, reader.read(source, None, self._still_going, layer)) for source, layer in sources]
+        return [self._checked(name, reader.read(source, layer, None, self._still_going)) for source, layer in sources]
 
     def field(self, name: str, table: Table, *usual: str) -> str:
         """The field chosen, or else the first of the usual ones that the table has; empty if neither."""

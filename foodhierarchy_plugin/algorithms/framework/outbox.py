@@ -15,8 +15,9 @@ from qgis.core import (
 )
 
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
-from foodhierarchy_plugin.algorithms.framework.claims import Claims, place_of_file, place_of_layer
+from foodhierarchy_plugin.algorithms.framework.claims import Claims, place_of_file, places_read
 from foodhierarchy_plugin.algorithms.framework.destinations import DatabaseTable, Draft
+from foodhierarchy_plugin.layers.sources import name_of
 
 # QGIS's OGR provider can deadlock when two threads open one file at once. A run opens all its inputs here.
 _opening = threading.Lock()
@@ -29,9 +30,9 @@ class Outbox:
         self._opened: list[Draft | DatabaseTable] = []
         for definition in arguments.algorithm.parameterDefinitions():
             with _opening:
-                layers = arguments.layers(definition.name())
-            for layer in layers:
-                self._claims.protect(place_of_layer(layer), layer.name())
+                for layer in arguments.layers(definition.name()):
+                    for place in places_read(layer, arguments.context.project()):
+                        self._claims.protect(place, name_of(layer))
             if definition.type() == "file" and (path := arguments.text(definition.name())):
                 self._claims.protect(place_of_file(path), Path(path).name)
 
@@ -75,6 +76,7 @@ class Outbox:
         # Tables go first, since a server may still refuse to replace one.
         for destination in sorted(self._opened, key=drafts.__contains__):
             destination.publish()
+        self._arguments.algorithm.replaced = self._claims.outputs
 
     def open_afterwards(self, name: str, identifier: str) -> None:
         """Have QGIS add a published layer to the project, if the caller asked for that."""

@@ -1,8 +1,9 @@
-"""Styles, aliases and the order of the outputs that open in the project."""
+"""Outputs in the project: their styles, aliases and order."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from qgis.core import (
     Qgis,
@@ -12,8 +13,10 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QThread
 
 from foodhierarchy_plugin.algorithms.framework import suggestions
+from foodhierarchy_plugin.algorithms.framework.claims import Place, place_of_layer
 from foodhierarchy_plugin.layers.output import Output, Style
 
 # Above tables come polygons, then lines, then points, so that none hides another.
@@ -22,27 +25,32 @@ _HEIGHTS = {Qgis.GeometryType.Polygon: 1, Qgis.GeometryType.Line: 2, Qgis.Geomet
 _alive: set[_Presenter] = set()
 
 
+class _Look(NamedTuple):
+    """An output without its rows."""
+
+    style: Style | None
+    link: Style | None
+    hidden: bool
+    aliases: Mapping[str, str]
+    origin: tuple[str, str]
+
+
 class _Presenter(QgsProcessingLayerPostProcessorInterface):
-    """It keeps nothing of an output's rows."""
-
-    def __init__(self, style: Style | None, hidden: bool, aliases: Mapping[str, str], origin: tuple[str, str]) -> None:
+    def __init__(self, look: _Look) -> None:
         super().__init__()
-        self._style, self._hidden = style, hidden
-        self._aliases = aliases
-        self._origin = origin
-
-    def copy(self) -> _Presenter:
-        return _Presenter(self._style, self._hidden, self._aliases, self._origin)
+        self.look = look
 
     def postProcessLayer(
         self, layer: QgsVectorLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
-        _set_aliases(layer, self._aliases)
-        suggestions.mark(layer, *self._origin)
-        if self._style and layer.isSpatial():
-            self._style(layer)
+        _set_aliases(layer, self.look.aliases)
+        suggestions.mark(layer, *self.look.origin)
+        if self.look.link:
+            self.look.link(layer)
+        if self.look.style and layer.isSpatial():
+            self.look.style(layer)
             layer.triggerRepaint()
-        if self._hidden and layer.project() and (node := layer.project().layerTreeRoot().findLayer(layer)):
+        if self.look.hidden and layer.project() and (node := layer.project().layerTreeRoot().findLayer(layer)):
             node.setItemVisibilityChecked(False)
             node.setExpanded(False)
 
@@ -55,7 +63,7 @@ def present(context: QgsProcessingContext, identifier: str, output: Output, orig
         _set_aliases(scratch, aliases)
     if context.willLoadLayerOnCompletion(identifier):
         details = context.layerToLoadOnCompletionDetails(identifier)
-        _attach(details, _Presenter(output.style, output.hidden, aliases, origin))
+        _attach(details, _Look(output.style, output.link, output.hidden, aliases, origin))
         details.layerSortKey = 2 * _HEIGHTS.get(output.rows.geometry_type, 0) + (not output.hidden)
 
 
@@ -69,11 +77,24 @@ def move(context: QgsProcessingContext, old: str, new: str) -> None:
     moved.groupName, moved.layerSortKey = details.groupName, details.layerSortKey
     # QGIS deletes the post-processor of a layer that leaves the list.
     if isinstance(presenter := details.postProcessor(), _Presenter):
-        _attach(moved, presenter.copy())
+        _attach(moved, presenter.look)
     context.setLayersToLoadOnCompletion({**layers, new: moved})
 
 
-def _attach(details: QgsProcessingContext.LayerDetails, presenter: _Presenter) -> None:
+def reload(context: QgsProcessingContext, replaced: Sequence[Place]) -> None:
+    """A layer in the project would go on reading a replaced file by its old fields, and so show the wrong columns."""
+    project = context.project()
+    if not (replaced and project and project.thread() == QThread.currentThread()):
+        return
+    for layer in project.mapLayers().values():
+        is_vector = isinstance(layer, QgsVectorLayer) and not layer.isEditable()
+        if is_vector and any(place.overwrites(place_of_layer(layer)) for place in replaced):
+            layer.reload()
+            layer.triggerRepaint()
+
+
+def _attach(details: QgsProcessingContext.LayerDetails, look: _Look) -> None:
+    presenter = _Presenter(look)
     # A context deletes its post-processors when it ends, whether or not they ran.
     _alive.difference_update([old for old in _alive.copy() if sip.isdeleted(old)])
     _alive.add(presenter)

@@ -36,7 +36,7 @@ def chosen(job: Job, method: str, sites: Table, outlets: Table, business_field: 
             f"“{sites.name}” and “{outlets.name}” share no field that {method} can compare. "
             "Make both with “Profile outlets and sites”, with a wider radius if need be, or choose the fields."
         )
-    job.info(f"Comparing {examples(names, 12)}.")
+    job.info(f"Comparing {examples((outlets.fields.field(name).displayName() for name in names), 12)}.")
     return names
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from qgis.core import Qgis
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend.inputs import Inputs
@@ -41,13 +40,12 @@ def read(job: Job, inputs: Inputs) -> tuple[Table, Sites] | None:
 
 
 def _tenant_reach(table: Table, xy: np.ndarray, inputs: Inputs) -> np.ndarray:
-    unit_m = inputs.source["unit_m"]
-    if table.geometry_type != Qgis.GeometryType.Polygon or not unit_m:
-        return np.full(len(xy), unit_m)
+    reach = table.are_points() * float(inputs.source["unit_m"])
+    if reach.all() or not inputs.source["unit_m"]:
+        return reach
     shapes = inputs.plane.geometries(table)
     units = np.flatnonzero([0 < shape.area() <= LARGEST_UNIT_M2 for shape in shapes])
     pois = inputs.source["pois"]["xy"]
     inside, unit = polygons.containing([shapes[row] for row in units], pois)
-    reach = np.zeros(len(xy))
     np.maximum.at(reach, units[unit], np.hypot(*(pois[inside] - xy[units[unit]]).T) + 0.01)
     return reach

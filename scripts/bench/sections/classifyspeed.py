@@ -57,7 +57,7 @@ def _steps(bench: Bench, size: str) -> dict[str, Measured]:
 def _check_sampling(result: dict[str, Any]) -> None:
     layer = QgsVectorLayer(result["OUTPUT"])
     header = storage.read_header(result["CLASSIFIER"])
-    retailers = reader.read(QgsProcessingFeatureSource(layer, QgsProcessingContext()), None, lambda _: None)
+    retailers = reader.read(QgsProcessingFeatureSource(layer, QgsProcessingContext()), layer, None, lambda _: None)
     columns = classified.attribute_columns(retailers.take(np.flatnonzero(~classified.labelled_rows(retailers))), header)
     with worker.borrow() as process:
         full = process.call("core.classify.explain.explain", {"path": result["CLASSIFIER"], "columns": columns})
