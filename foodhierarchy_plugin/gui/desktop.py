@@ -6,7 +6,7 @@ import functools
 from itertools import filterfalse
 from typing import Any
 
-from qgis.core import Qgis, QgsApplication, QgsProcessingProvider
+from qgis.core import Qgis, QgsApplication, QgsProcessingProvider, QgsSettings
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QObject, Qt
 from qgis.PyQt.QtGui import QIcon
@@ -19,6 +19,8 @@ from foodhierarchy_plugin.gui import dialogs, dock
 from foodhierarchy_plugin.runtime import libraries
 from foodhierarchy_plugin.translation import tr
 
+_DOCK_PLACED = "foodhierarchy/dock_placed"
+
 
 class Desktop(QObject):
     def __init__(self, iface: Any, provider: QgsProcessingProvider) -> None:
@@ -28,9 +30,6 @@ class Desktop(QObject):
         self.dock = dock.Dock(iface)
         self.dock.install_wanted.connect(self.install)
         iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock)
-        # Each report opens Processing's list of results, which would otherwise take half of the dock's height.
-        if results := iface.mainWindow().findChild(QDockWidget, "ResultsViewer"):
-            iface.mainWindow().tabifyDockWidget(results, self.dock)
         self.dock.hide()
         # Back to where it was when QGIS last closed.
         iface.mainWindow().restoreDockWidget(self.dock)
@@ -41,6 +40,7 @@ class Desktop(QObject):
         self.dock_action = self.menu.addAction(icon, tr("SHAP Panel"))
         self.dock_action.setToolTip(tr("Explain levels (SHAP)"))
         self.dock.setToggleVisibilityAction(self.dock_action)
+        self.dock_action.triggered.connect(self._share_tab_once)
         self._fill_menu(provider)
         iface.pluginMenu().addMenu(self.menu)
 
@@ -80,6 +80,15 @@ class Desktop(QObject):
             button.clicked.connect(self.install)
             self._offer.layout().addWidget(button)
             bar.pushWidget(self._offer, Qgis.MessageLevel.Warning, 0)
+
+    def _share_tab_once(self) -> None:
+        """Each report opens Processing's list of results, which would otherwise leave the dock no height."""
+        window, settings = self._iface.mainWindow(), QgsSettings()
+        results = window.findChild(QDockWidget, "ResultsViewer")
+        if results and not settings.value(_DOCK_PLACED, False, bool):
+            settings.setValue(_DOCK_PLACED, True)
+            window.tabifyDockWidget(results, self.dock)
+            self.dock.raise_()
 
     def _withdraw_offer(self) -> None:
         if self._offer is not None and not sip.isdeleted(self._offer):

@@ -83,6 +83,9 @@ def categories(field: str, names: Sequence[Any], null_label: str = "None") -> St
                 symbol = _symbol(layer, colour, size)
                 symbol.symbolLayer(0).setShape(_SHAPES[rank // len(palette.CATEGORIES) % len(_SHAPES)])
                 renderer.updateCategorySymbol(rank, symbol)
+        elif layer.geometryType() == Qgis.GeometryType.Polygon and layer.featureCount() <= _FEW_SHAPES:
+            for symbol in renderer.symbols(QgsRenderContext()):
+                _outline(symbol)
         layer.setRenderer(renderer)
 
     return apply
@@ -217,6 +220,10 @@ def _null_symbol(layer: QgsVectorLayer) -> QgsSymbol:
         if layer.featureCount() > _FEW_SHAPES:
             symbol.symbolLayer(0).setStrokeStyle(Qt.PenStyle.NoPen)
         else:
-            symbol.symbolLayer(0).setStrokeColor(QColor("black"))
-            symbol.symbolLayer(0).setStrokeWidth(0.4)
+            _outline(symbol)
     return symbol
+
+
+def _outline(fill: QgsSymbol) -> None:
+    fill.symbolLayer(0).setStrokeColor(QColor("black"))
+    fill.symbolLayer(0).setStrokeWidth(0.4)

@@ -41,3 +41,11 @@ def test_every_value_is_drawn_once_and_signs_never_share_a_colour(seed):
     by_sign = [set(np.array(colours)[np.sign(values) == sign]) for sign in (-1, 0, 1)]
     assert sum(map(len, by_sign)) == len(set(colours))
     assert len(drawn(styles.graduated, np.abs(values).tolist())[1]) == 200
+
+
+@pytest.mark.parametrize(("count", "outlined"), [(3, True), (100, False)])
+def test_a_few_recommended_cells_stand_out_from_a_map_of_their_own_colour(count, outlined):
+    cells = layer([f"POLYGON(({n} 0,{n + 1} 0,{n} 1,{n} 0))" for n in range(count)], business=["A"] * count)
+    styles.categories("business", ["A"])(cells)
+    (symbol,) = cells.renderer().symbols(QgsRenderContext())
+    assert (symbol.symbolLayer(0).strokeColor().name() == "#000000") == outlined

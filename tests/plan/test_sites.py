@@ -148,6 +148,12 @@ def test_the_people_of_a_large_polygon_are_spread_over_it():
     assert results["COVERED"] == pytest.approx(1200, 1e-4)
 
 
+def test_the_people_of_a_people_layer_count_without_being_named():
+    spread = local([(1000, 0), (4000, 0), (4100, 0)], area_row=[1, 2, 2], people=[90, 1, 1])
+    results = on_street([0], [0], [1000, 4000], LOCATIONS=spread, POPULATION_FIELD=None, COUNT=1)
+    assert (column(results["OUTPUT"], "x"), results["COVERED"]) == ([1000], 90)
+
+
 def test_the_fastest_path_takes_minutes():
     with pytest.raises(QgsProcessingException, match="give SERVICE_MINUTES"):
         on_street(*TRAP, STRATEGY=1)

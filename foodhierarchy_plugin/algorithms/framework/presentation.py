@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from qgis.core import (
     Qgis,
+    QgsLayerTreeLayer,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
@@ -50,9 +51,12 @@ class _Presenter(QgsProcessingLayerPostProcessorInterface):
         if self.look.style and layer.isSpatial():
             self.look.style(layer)
             layer.triggerRepaint()
-        if self.look.hidden and layer.project() and (node := layer.project().layerTreeRoot().findLayer(layer)):
+        node = layer.project() and layer.project().layerTreeRoot().findLayer(layer)
+        if node and self.look.hidden:
             node.setItemVisibilityChecked(False)
             node.setExpanded(False)
+        elif node and layer.isSpatial() and Qgis.versionInt() < 34400:
+            _lift(node)
 
 
 def present(context: QgsProcessingContext, identifier: str, output: Output, origin: tuple[str, str]) -> None:
@@ -99,6 +103,19 @@ def _attach(details: QgsProcessingContext.LayerDetails, look: _Look) -> None:
     _alive.difference_update([old for old in _alive.copy() if sip.isdeleted(old)])
     _alive.add(presenter)
     details.setPostProcessor(presenter)
+
+
+def _lift(node: QgsLayerTreeLayer) -> None:
+    """QGIS 3.40 puts results in reverse order above the active layer, which after a run is the lowest."""
+    group, height = node.parent(), _HEIGHTS.get(node.layer().geometryType(), 0)
+    for place, other in enumerate(group.children()):
+        layer = other.layer() if isinstance(other, QgsLayerTreeLayer) else None
+        if other is node:
+            return
+        if not isinstance(layer, QgsVectorLayer) or _HEIGHTS.get(layer.geometryType(), 0) <= height:
+            group.insertChildNode(place, node.clone())
+            group.removeChildNode(node)
+            return
 
 
 def _set_aliases(layer: QgsVectorLayer, aliases: Mapping[str, str]) -> None:

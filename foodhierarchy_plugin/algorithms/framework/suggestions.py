@@ -37,6 +37,7 @@ LAYERS = {
     "validatelevels.INPUT": _LEVELLED,
     "recommendbusiness.INPUT": ("siteprofiles.OUTPUT_SITES",),
     "bestsites.RETAILERS": _LEVELLED,
+    "bestsites.LOCATIONS": ("fooddeserts.OUTPUT_PEOPLE", "sampledata.LOCATIONS"),
 }
 # A field picker takes these only if its layer has them.
 _FIELDS = {"POPULATION_FIELD": "population", "HOUSING_FIELD": "price_m2"}

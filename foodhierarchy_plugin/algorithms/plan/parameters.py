@@ -26,7 +26,9 @@ def healthy() -> list[Any]:
 
 
 def population(optional: bool = True) -> Any:
-    help = "The people at each location." + (" Without it, locations are counted." if optional else "")
+    help = "The people at each location." + (
+        " Without it, locations are counted, or the people of a “People” layer." if optional else ""
+    )
     return declare.field("POPULATION_FIELD", "Population", help, "LOCATIONS", declare.NUMERIC, optional=optional)
 
 

@@ -34,15 +34,17 @@ class Areas:
     table: Table
     middles: np.ndarray
     population: np.ndarray
+    has_people: bool
+    """Otherwise each counts as one."""
 
     @classmethod
     def read(cls, job: Job, network: Network) -> Areas:
-        """Without a population field, each counts as one."""
-        field = job.text("POPULATION_FIELD")
         locations = places.read_locations(job, network)
         table = locations.table.take(np.flatnonzero(locations.reported))
+        # The points of “People” hold very different numbers, so counting them would mislead.
+        field = job.field("POPULATION_FIELD", table, *["people"] * table.has("area_row"))
         population = amounts_or_zero(job, table, field) if field else np.ones(len(table))
-        return cls(table, locations.xy[locations.reported], population)
+        return cls(table, locations.xy[locations.reported], population, bool(field))
 
     def large(self, plane: Plane) -> np.ndarray:
         """The rows of the polygons that are too large to be measured at one point."""

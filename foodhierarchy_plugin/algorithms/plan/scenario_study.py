@@ -40,7 +40,7 @@ class ScenarioStudy:
 
         job.stage("Preparing the road graph", 45)
         self.areas = Areas.read(job, network)
-        if job.given("POPULATION_FIELD") and (large := len(self.areas.large(network.plane))):
+        if self.areas.has_people and (large := len(self.areas.large(network.plane))):
             job.warn(
                 f"All the people of {words.counted(large, 'large polygon')} are measured at its middle. For a finer "
                 "count, use the “People” from “Find food deserts” as the locations."
@@ -84,7 +84,7 @@ class ScenarioStudy:
             "scenario",
             numbers=numbers,
             phrases=self.phrases,
-            unit="people" if job.given("POPULATION_FIELD") else "locations",
+            unit="people" if self.areas.has_people else "locations",
             before=found["before"],
             after=found["after"],
             people=people,

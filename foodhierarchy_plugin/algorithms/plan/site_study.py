@@ -51,7 +51,7 @@ class SiteStudy:
             retailers = places.read_retailers(job, network, [job.text("CATEGORY_FIELD")])
             self.retailers = categories.counting_only(retailers, categories.healthy(job, retailers.table))
         areas = Areas.read(job, network)
-        large = areas.large(network.plane) if job.given("POPULATION_FIELD") else np.zeros(0, dtype=int)
+        large = areas.large(network.plane) if areas.has_people else np.zeros(0, dtype=int)
         if len(large):
             job.info(f"The people of {words.counted(len(large), 'large polygon')} are spread evenly over each.")
         outlines = network.plane.geometries(areas.table.take(large))
@@ -103,7 +103,7 @@ class SiteStudy:
             numbers=numbers,
             sites=columns,
             names=looks.row_names(chosen),
-            unit="people" if job.given("POPULATION_FIELD") else "locations",
+            unit="people" if people.areas.has_people else "locations",
             reach=f"{words.number(self.limit)} min" if network.rules.fastest else words.distance(self.limit),
             candidate_count=int(found["candidate_on_road"].sum()),
             worst_share=self.worst_share,
