@@ -191,6 +191,17 @@ _OVERSIZED = {
         lambda layers: {**with_outlets(200, 200), "INPUT": crowd(layers, 100_001)},
         "limit with 200 businesses is 100,000",
     ),
+    "ranking": (
+        "recommendbusiness",
+        lambda layers: {
+            "OUTLETS": layer(business=[f"chain {row}" for row in range(200)], size=range(200)),
+            "INPUT": layer(size=range(25_001)),
+            "METHOD": "one_min",
+            "RANKING": "TEMPORARY_OUTPUT",
+        },
+        "5,000,200 rows, and the limit is 5,000,000",
+    ),
+    "survey sites": ("choosesurveysites", lambda _: {"COUNT": 20_001}, "COUNT. Give a number from 1 to 20,000."),
     "sets": (
         "evaluaterecommendation",
         lambda layers: {"BUSINESSES": ", ".join(sorted(set(column(layers["RETAILERS"], "name")))[:60]), "SET_SIZE": 10},

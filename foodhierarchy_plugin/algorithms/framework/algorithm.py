@@ -107,7 +107,7 @@ class Algorithm(QgsProcessingAlgorithm):
                 self.addParameter(item)
 
     def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
-        return failures.checked(super().checkParameterValues(parameters, context))
+        return failures.checked(self, super().checkParameterValues(parameters, context))
 
     def processAlgorithm(
         self,

@@ -70,7 +70,7 @@ class BundledModel(QgsProcessingModelAlgorithm):
         return model
 
     def checkParameterValues(self, parameters: dict[str, Any], context: QgsProcessingContext) -> tuple[bool, str]:
-        return failures.checked(super().checkParameterValues(parameters, context))
+        return failures.checked(self, super().checkParameterValues(parameters, context))
 
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback | None

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import traceback
 
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingParameterNumber,
+)
 
 from foodhierarchy_plugin.core.errors import InputError, shortage, without_passwords
 from foodhierarchy_plugin.runtime import worker
@@ -46,7 +51,12 @@ def unreadable(message: str) -> str:
     return f"{without_passwords(message).replace(' not found', ' does not open')}. {remedy}"
 
 
-def checked(verdict: tuple[bool, str]) -> tuple[bool, str]:
-    """QGIS's verdict on the parameters, with the remedy for a layer that does not open."""
+def checked(algorithm: QgsProcessingAlgorithm, verdict: tuple[bool, str]) -> tuple[bool, str]:
+    """QGIS's verdict on the parameters, with the remedy for a layer that does not open or a number out of range."""
     accepted, message = verdict
+    refused = algorithm.parameterDefinition(message.rpartition(" ")[2])
+    if isinstance(refused, QgsProcessingParameterNumber):
+        least, most = refused.minimum(), refused.maximum()
+        allowed = f"from {least:,.15g} to {most:,.15g}" if most < 1e15 else f"of {least:,.15g} or more"
+        return accepted, f"{message}. Give a number {allowed}."
     return accepted, unreadable(message) if "Could not load source layer" in message else without_passwords(message)

@@ -15,7 +15,7 @@ from foodhierarchy_plugin.core.names import Names, fold
 from foodhierarchy_plugin.core.recommend import businesses, fields
 from foodhierarchy_plugin.core.recommend.weights import parse_weights
 from foodhierarchy_plugin.layers import polygons
-from foodhierarchy_plugin.layers.table import Table
+from foodhierarchy_plugin.layers.table import MOST_FEATURES, Table
 from foodhierarchy_plugin.reports import words
 
 MOST_OUTLETS = 50_000
@@ -50,14 +50,20 @@ class Case:
         # Spacing needs the places of both layers.
         placed = all(table.wkb_type != Qgis.WkbType.NoGeometry for table in (self.sites, outlets))
         site_xy, outlet_xy = (np.full((len(table), 2), np.nan) for table in (self.sites, outlets))
-        self.excluded = np.zeros(len(self.sites), bool)
+        # Why a site gets no recommendation, as far as is known before comparing.
+        self.reasons = np.full(len(self.sites), None, object)
+        if (around := _around(self.sites)) is not None:
+            self.reasons[around < job.integer("MIN_AROUND")] = "too few places around it"
+            self.reasons[np.isnan(around)] = "no location"
         if placed or job.given("EXCLUDE"):
             plane = job.plane(outlets if placed else self.sites, others_may_be_far=True)
             site_xy, outlet_xy = plane.points(self.sites), plane.points(outlets) if placed else outlet_xy
             if job.given("EXCLUDE"):
                 areas = plane.geometries(job.table("EXCLUDE", [], may_be_empty=True))
-                self.excluded = polygons.first_containing(areas, site_xy) >= 0
-        self.around = _around(self.sites)
+                self.reasons[polygons.first_containing(areas, site_xy) >= 0] = "in an excluded area"
+        self.eligible = ~self.reasons.astype(bool)
+        if job.given("RANKING") and not job.text("RANKING_BUSINESS").strip():
+            _check_ranking(int(self.eligible.sum()) * len(self.names))
         self.known: dict[str, Any] = {
             "method": self.method,
             "outlets": {"columns": outlet_columns, "xy": outlet_xy, "around": _around(outlets)},
@@ -93,4 +99,12 @@ def _check_size(sites: Table, outlets: Table, business_count: int) -> None:
         raise InputError(
             f"“{sites.name}” has {len(sites):,} sites, and the limit with {business_count} businesses is "
             f"{MOST_PAIRS // business_count:,}. Use a coarser grid, or fewer businesses."
+        )
+
+
+def _check_ranking(rows: int) -> None:
+    if rows > MOST_FEATURES:
+        raise InputError(
+            f"The ranking would have {rows:,} rows, and the limit is {MOST_FEATURES:,}. "
+            "Rank the sites for only one business."
         )

@@ -9,13 +9,11 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.algorithms.recommend.case import Case
-from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.recommend import businesses
 from foodhierarchy_plugin.core.recommend.fields import AUTO
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output
 from foodhierarchy_plugin.layers.rows import new_rows
-from foodhierarchy_plugin.layers.table import MOST_FEATURES
 from foodhierarchy_plugin.reports.recommendation_findings import POOR_FIT, Tally
 
 if TYPE_CHECKING:
@@ -41,13 +39,9 @@ class Results:
     def __init__(self, job: Job, case: Case, advice: Advice) -> None:
         self._job, self._case, self._advice = job, case, advice
         self._names = np.array(case.names, dtype=object)
-        self._reasons = np.full(len(case.sites), None, object)
-        self._reasons[advice["unlike_all"]] = "nothing in common with any outlet"
-        if case.around is not None:
-            self._reasons[case.around < job.integer("MIN_AROUND")] = "too few places around it"
-            self._reasons[np.isnan(case.around)] = "no location"
-        self._reasons[case.excluded] = "in an excluded area"
-        self._answered = np.array([reason is None for reason in self._reasons])
+        self._reasons = case.reasons.copy()
+        self._reasons[case.eligible & advice["unlike_all"]] = "nothing in common with any outlet"
+        self._answered = case.eligible & ~advice["unlike_all"]
         self._best = (np.arange(len(case.sites)), advice["order"][:, 0])
 
     def by_site(self) -> Output:
@@ -86,11 +80,6 @@ class Results:
             kept = pair[1] == self._case.names.index(name)
             pair, rank = (site[kept], pair[1][kept]), rank[kept]
             style = styles.graduated("fit", advice["fit"][pair])
-        if len(rank) > MOST_FEATURES:
-            raise InputError(
-                f"The ranking would have {len(rank):,} rows, and the limit is {MOST_FEATURES:,}. "
-                "Rank the sites for only one business."
-            )
         columns = {
             "site": self._case.site_ids[pair[0]],
             "business": self._names[pair[1]],
