@@ -52,7 +52,8 @@ class Bench:
 
     def sample(self, path: str, count: int) -> str:
         """A file of features drawn at random. A larger sample holds every smaller one."""
-        ids = np.random.default_rng(0).permutation(QgsVectorLayer(path).allFeatureIds())[:count]
+        # QGIS lists the ids in another order in every process.
+        ids = np.random.default_rng(0).permutation(sorted(QgsVectorLayer(path).allFeatureIds()))[:count]
         chosen, output = f"$id IN ({', '.join(map(str, ids))})", self.folder / f"{Path(path).stem}-{count}.gpkg"
         return in_process.run("native:extractbyexpression", INPUT=path, EXPRESSION=chosen, OUTPUT=output)["OUTPUT"]
 
