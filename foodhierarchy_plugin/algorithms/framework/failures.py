@@ -54,9 +54,11 @@ def unreadable(message: str) -> str:
 def checked(algorithm: QgsProcessingAlgorithm, verdict: tuple[bool, str]) -> tuple[bool, str]:
     """QGIS's verdict on the parameters, with the remedy for a layer that does not open or a number out of range."""
     accepted, message = verdict
+    if "Could not load source layer" in message:
+        return accepted, unreadable(message)
     refused = algorithm.parameterDefinition(message.rpartition(" ")[2])
     if isinstance(refused, QgsProcessingParameterNumber):
         least, most = refused.minimum(), refused.maximum()
         allowed = f"from {least:,.15g} to {most:,.15g}" if most < 1e15 else f"of {least:,.15g} or more"
-        return accepted, f"{message}. Give a number {allowed}."
-    return accepted, unreadable(message) if "Could not load source layer" in message else without_passwords(message)
+        message = f"{message}. Give a number {allowed}."
+    return accepted, without_passwords(message)
