@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from qgis.core import Qgis
+from qgis.core import Qgis, QgsGeometry
 
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
@@ -96,11 +96,13 @@ class ServiceAreas(Algorithm):
             field = "hier_level" if merge else job.text("LEVEL_FIELD")
             known = [int(level) for level in levels if not np.isnan(level)]
             style = styles.areas_by_level(field, known)
-        polygons = network.plane.geometries_to(table.crs, list(map(from_wkb, areas["polygons"])))
-        for name, kind, shapes in (
-            ("OUTPUT", Qgis.WkbType.MultiPolygon, polygons),
-            ("OUTPUT_LINES", Qgis.WkbType.MultiLineString, list(map(from_wkb, areas["lines"]))),
-        ):
+
+        def write(name: str, kind: Qgis.WkbType, shapes: list[QgsGeometry]) -> None:
             rows = new_rows(shapes, kind, table.crs) if merge else reshaped(table, shapes, kind)
             job.write(name, Output(rows, columns, _ALIASES, style))
+
+        polygons = network.plane.geometries_to(table.crs, list(map(from_wkb, areas["polygons"])))
+        write("OUTPUT", Qgis.WkbType.MultiPolygon, polygons)
+        if job.given("OUTPUT_LINES"):
+            write("OUTPUT_LINES", Qgis.WkbType.MultiLineString, list(map(from_wkb, areas["lines"])))
         return {}

@@ -142,9 +142,9 @@ class Job(Arguments):
         # Only the dialog holds a layer to the kinds that a parameter takes; scripts and models do not.
         definition = self.algorithm.parameterDefinition(name)
         kinds = definition.dataTypes() if definition.type() == "source" else []
-        taken = [
-            _KINDS.get(int(kind)) for kind in ([definition.layerType()] if definition.type() == "multilayer" else kinds)
-        ]
+        if definition.type() == "multilayer":
+            kinds = [definition.layerType()]
+        taken = [_KINDS.get(int(kind)) for kind in kinds]
         held = _SHAPES.get(table.geometry_type)
         if len(table) and held and taken and all(taken) and held not in taken:
             raise InputError(

@@ -46,6 +46,10 @@ class Areas:
         population = amounts_or_zero(job, table, field) if field else np.ones(len(table))
         return cls(table, locations.xy[locations.reported], population, bool(field))
 
+    @property
+    def unit(self) -> str:
+        return "people" if self.has_people else "locations"
+
     def large(self, plane: Plane) -> np.ndarray:
         """The rows of the polygons that are too large to be measured at one point."""
         areas = np.array([shape.area() for shape in self.table.geometries()])

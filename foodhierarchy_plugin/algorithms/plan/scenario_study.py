@@ -84,7 +84,7 @@ class ScenarioStudy:
             "scenario",
             numbers=numbers,
             phrases=self.phrases,
-            unit="people" if self.areas.has_people else "locations",
+            unit=self.areas.unit,
             before=found["before"],
             after=found["after"],
             people=people,

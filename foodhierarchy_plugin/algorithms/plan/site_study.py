@@ -103,7 +103,7 @@ class SiteStudy:
             numbers=numbers,
             sites=columns,
             names=looks.row_names(chosen),
-            unit="people" if people.areas.has_people else "locations",
+            unit=people.areas.unit,
             reach=f"{words.number(self.limit)} min" if network.rules.fastest else words.distance(self.limit),
             candidate_count=int(found["candidate_on_road"].sum()),
             worst_share=self.worst_share,

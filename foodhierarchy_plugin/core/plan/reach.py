@@ -29,6 +29,10 @@ class Reach:
     def count(self, retailers: ties.Ties, limits: np.ndarray, progress: Progress = silent) -> np.ndarray:
         return self.coverage.sums(retailers, limits, np.ones((len(limits), 1)), progress=progress)[:, 0]
 
+    def nearest(self, retailers: ties.Ties, limits: np.ndarray) -> np.ndarray:
+        """The cost to the nearest retailer that has a limit, whether or not it is within it."""
+        return self.coverage.nearest(retailers.take(np.flatnonzero(~np.isnan(limits))))
+
     @property
     def beyond_data(self) -> np.ndarray:
         """Which places lie well outside the extent of the roads. Their own streets and shops are missing."""

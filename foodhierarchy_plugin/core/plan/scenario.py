@@ -40,7 +40,7 @@ def compare(
     # Where one retailer is in reach, the sum of the row numbers is its row.
     weights = np.column_stack([np.ones(len(retailers_xy)), np.arange(len(retailers_xy))])
     before, row_sum = reach.coverage.sums(retailers, limits_before, weights, progress=part(progress, 0, first_ends)).T
-    nearest_before = reach.coverage.nearest(retailers.take(np.flatnonzero(~np.isnan(limits_before))))
+    nearest_before = reach.nearest(retailers, limits_before)
     if same_roads:
         changed = np.flatnonzero(np.nan_to_num(limits_before, nan=-1) != np.nan_to_num(limits_after, nan=-1))
         lost, won = (reach.count(retailers.take(changed), limits[changed]) for limits in (limits_before, limits_after))
@@ -53,7 +53,7 @@ def compare(
         before=before,
         after=after,
         nearest_before=nearest_before,
-        nearest_after=reach.coverage.nearest(retailers.take(np.flatnonzero(~np.isnan(limits_after)))),
+        nearest_after=reach.nearest(retailers, limits_after),
         only_retailer=np.where(before == 1, row_sum, -1).astype(np.int64),
         on_road_before=old_retailers.on_road,
         on_road_after=retailers.on_road,

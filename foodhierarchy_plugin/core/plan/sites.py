@@ -64,7 +64,7 @@ def choose(
     if worst_share is None:
         in_need = people * (access == 0)
     else:
-        nearest = reach.coverage.nearest(retailers.take(np.flatnonzero(~np.isnan(limits))))
+        nearest = reach.nearest(retailers, limits)
         # Of two with the same count, the one further from a retailer is worse off.
         closeness = 1 / (2 + np.nan_to_num(nearest).round(3))
         in_need = lowest_share(np.nan_to_num(access) + closeness, people, worst_share)
