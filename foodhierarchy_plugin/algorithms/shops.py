@@ -9,7 +9,7 @@ import numpy as np
 
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core import words
-from foodhierarchy_plugin.core.errors import examples
+from foodhierarchy_plugin.core.errors import InputError, examples
 from foodhierarchy_plugin.core.tables import chains, repeats
 from foodhierarchy_plugin.core.tables.chains import Chains
 from foodhierarchy_plugin.core.tables.shop_words import identifying
@@ -51,3 +51,11 @@ def read_shops(job: Job, table: Table, xy: np.ndarray, name_field: str = "", rea
         listed = examples(sorted(str(names[row] or cells.get("brand", names)[row] or cells["id"][row]) for row in rows))
         job.warn(f"“{table.name}” has {words.counted(len(rows), 'repeated row')}. Each shop counts once: {listed}.")
     return shops
+
+
+def places_if_any(job: Job, table: Table) -> np.ndarray:
+    """For a tool that needs no places, so that missing or bad coordinates only hide repeats. They give NaN."""
+    try:
+        return job.plane(table).points(table)
+    except InputError:
+        return np.full((len(table), 2), np.nan)

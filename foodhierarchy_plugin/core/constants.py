@@ -1,6 +1,7 @@
 """Numbers that several methods share."""
 
 MILE_M = 1609.344
+METRES_A_DEGREE = 111_195
 METRES_A_MINUTE_AT_1_KMH = 1000 / 60
 
 Z_95 = 1.959964

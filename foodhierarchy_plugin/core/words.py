@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 
 def number(value: float) -> str:
@@ -26,3 +27,10 @@ def distance(metres: float) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(parts: Sequence[str]) -> str:
+    """“a, b and c”. Names may have commas of their own."""
+    comma = "; " if any(", " in part for part in parts) else ", "
+    last = "; and " if comma == "; " and len(parts) > 2 else " and "
+    return last.join(filter(None, [comma.join(parts[:-1]), *parts[-1:]]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from qgis.core import QgsApplication, QgsFeatureSink, QgsMemoryProviderUtils, QgsProject, QgsVectorLayer
 
+from foodhierarchy_plugin.core import levels
 from foodhierarchy_plugin.core.classify.kinds import KINDS
 from foodhierarchy_plugin.gui.background import Task
 from foodhierarchy_plugin.gui.explainer import Explainer
@@ -19,7 +20,7 @@ def build(
     explainer: Explainer, task: Task, kind: str, attribute: int, level_index: int
 ) -> tuple[QgsVectorLayer, Style]:
     retailers, name = explainer.retailers(task), explainer.names[attribute]
-    table, level = retailers.table, explainer.header["levels"][level_index]["number"]
+    table, level = retailers.table, explainer.header["levels"][level_index]
     effects = explainer.everyone(task, kind)["values"][0, :, attribute, level_index]
     columns = {"feature_id": list(retailers.row_of), "value": retailers.columns[explainer.fields[attribute]]}
     aliases = {
@@ -28,8 +29,8 @@ def build(
         "shap": tr("SHAP value ({})").format(KINDS[kind].unit),
     }
     output = Output(new_rows(table.geometries(), table.wkb_type, table.crs), {**columns, "shap": effects}, aliases)
-    title = tr("SHAP of {name}: level {level}, {classifier}").format(
-        name=name, level=level, classifier=KINDS[kind].title
+    title = tr("SHAP of {name}: {level}, {classifier}").format(
+        name=name, level=levels.title(level).lower(), classifier=KINDS[kind].title
     )
     layer = QgsMemoryProviderUtils.createMemoryLayer(title, output.fields(None)[0], table.wkb_type, table.crs, False)
     for index, alias in enumerate(aliases.values()):

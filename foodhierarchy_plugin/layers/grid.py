@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 from osgeo import gdal
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsFeature, QgsFields, QgsGeometry, QgsRectangle
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsGeometry, QgsRectangle
 
 from foodhierarchy_plugin.core import threads
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers import polygons
 from foodhierarchy_plugin.layers.plane import Plane
-from foodhierarchy_plugin.layers.rows import new_rows
+from foodhierarchy_plugin.layers.rows import blank_rows, new_rows
 from foodhierarchy_plugin.layers.shapes import polygon_geometries
 from foodhierarchy_plugin.layers.table import Table
 
@@ -74,7 +74,7 @@ class Grid:
 
     def blank_table(self) -> Table:
         """For an output that takes the `squares` as a stream."""
-        return Table(_NAME, QgsFields(), [QgsFeature()] * len(self.centres), self.crs, Qgis.WkbType.Polygon)
+        return replace(blank_rows(len(self.centres)), name=_NAME, crs=self.crs, wkb_type=Qgis.WkbType.Polygon)
 
     def geotiff(self, values: np.ndarray, title: str) -> bytes:
         """In the plane's own CRS, where a pixel is exactly a cell. NaN stands for no value."""

@@ -8,19 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, Callable
 
 import numpy as np
-from qgis.core import (
-    Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsFeature,
-    QgsField,
-    QgsFields,
-    QgsGeometry,
-    QgsRasterLayer,
-    QgsVectorLayer,
-)
+from qgis.core import QgsFeature, QgsField, QgsFields, QgsGeometry, QgsRasterLayer, QgsVectorLayer
 from qgis.PyQt.QtCore import QMetaType
 
 from foodhierarchy_plugin.core import earlier_results
+from foodhierarchy_plugin.layers.rows import blank_rows
 from foodhierarchy_plugin.layers.table import Table
 
 SHAPEFILE_NAME_LENGTH = 10
@@ -92,9 +84,7 @@ class Output:
 def plain_table(columns: Mapping[str, Any], aliases: Mapping[str, str]) -> Output:
     """A table without geometry."""
     arrays = {name: np.asanyarray(column) for name, column in columns.items()}
-    blanks = [QgsFeature()] * len(next(iter(arrays.values())))
-    rows = Table("", QgsFields(), blanks, QgsCoordinateReferenceSystem(), Qgis.WkbType.NoGeometry)
-    return Output(rows, arrays, aliases)
+    return Output(blank_rows(len(next(iter(arrays.values())))), arrays, aliases)
 
 
 def as_integers(column: np.ndarray) -> np.ndarray:

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from qgis.core import (
     QgsFeature,
@@ -101,7 +100,7 @@ def _spreadsheet(table: Table, source: QgsProcessingFeatureSource, layer: QgsVec
     first_row = ["" if _UNNAMED.fullmatch(name) else name for name in unfiltered.fields().names()]
 
     def rows_of(features: Iterable[QgsFeature]) -> list[list[str]]:
-        return [first_row, *([_as_text(cell) for cell in each.attributes()] for each in features)]
+        return [first_row, *map(_texts, features)]
 
     if sheets.locate(rows_of(unfiltered.getFeatures(QgsFeatureRequest().setLimit(_HEAD_ROWS)))).header == 0:
         return _tidied(table, suffix)
@@ -131,8 +130,8 @@ def _rebuilt(table: Table, rows: Sequence[sheets.Row], sheet: sheets.Sheet, suff
     return replace(table, fields=fields, features=features, shown_as=shown_as)
 
 
-def _as_text(cell: Any) -> str:
-    return cell if isinstance(cell, str) else values.text(plain(cell)) or ""
+def _texts(row: QgsFeature) -> list[str]:
+    return [cell if isinstance(cell, str) else values.text(plain(cell)) or "" for cell in row.attributes()]
 
 
 def _tidied(table: Table, suffix: str) -> Table:
@@ -142,9 +141,9 @@ def _tidied(table: Table, suffix: str) -> Table:
         for feature, cell in zip(table.features, table.cells(field)):
             if (restored := formulas.restored(cell, suffix)) is not cell:
                 feature.setAttribute(table.index(field), restored)
-    filled = (row for row in table.features if row.hasGeometry() or any(map(values.text, map(plain, row.attributes()))))
+    filled = (row for row in table.features if row.hasGeometry() or not sheets.is_empty(_texts(row)))
     features = list(filled)
-    footers = sheets.footers(features, lambda feature: list(map(_as_text, feature.attributes())))
+    footers = sheets.footers(features, _texts)
     return replace(table, features=features[: len(features) - footers])
 
 

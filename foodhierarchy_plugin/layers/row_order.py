@@ -24,6 +24,11 @@ def row_order(table: Table, keys: np.ndarray) -> np.ndarray:
     return order
 
 
+def by_position(table: Table, xy: np.ndarray) -> np.ndarray:
+    """By points on the plane, so that the layer's CRS has no say."""
+    return row_order(table, np.nan_to_num(xy.round(3)))
+
+
 def by_place(table: Table) -> np.ndarray:
     boxes = (shape.boundingBox() for shape in table.geometries())
     return row_order(table, np.nan_to_num([(box.xMinimum(), box.yMinimum()) for box in boxes]))

@@ -19,6 +19,11 @@ def new_rows(shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType, crs: QgsCoor
     return Table("", QgsFields(), features, crs, wkb_type)
 
 
+def blank_rows(count: int) -> Table:
+    """With neither geometry nor fields. They are all one object, which the writer copies."""
+    return Table("", QgsFields(), [QgsFeature()] * count, QgsCoordinateReferenceSystem(), Qgis.WkbType.NoGeometry)
+
+
 def reshaped(table: Table, shapes: Sequence[QgsGeometry], wkb_type: Qgis.WkbType) -> Table:
     """The same rows with other geometries, in the same CRS."""
     features = list(map(QgsFeature, table.features))

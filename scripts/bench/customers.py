@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
+from foodhierarchy_plugin.core.constants import METRES_A_DEGREE
 from foodhierarchy_plugin.core.survey import sites
 from scripts.bench.harness import SHARED_DATA
 from scripts.bench.markets import Market
@@ -17,7 +18,6 @@ FOLDER = SHARED_DATA / "customers"
 TRIPS = 21
 _Z_85 = 1.0364
 _GRID, _NEAR_M = 24, 3000
-_METRES_A_DEGREE = 111_195
 
 
 @dataclass
@@ -71,7 +71,7 @@ def simulated(market: Market) -> City:
 
 def _real(table: pd.DataFrame, reach: np.ndarray, trips_to: Callable[[int, np.random.Generator], np.ndarray]) -> City:
     degrees = table[["longitude", "latitude"]].to_numpy()
-    xy = (degrees - degrees.mean(axis=0)) * [np.cos(np.radians(degrees[:, 1].mean())), 1] * _METRES_A_DEGREE
+    xy = (degrees - degrees.mean(axis=0)) * [np.cos(np.radians(degrees[:, 1].mean())), 1] * METRES_A_DEGREE
     names = table.columns.difference(["id", "longitude", "latitude"])
     columns = {name: table[name].to_numpy(object if name == "type" else float) for name in names}
     cells = np.stack(np.meshgrid(*np.linspace(xy.min(axis=0), xy.max(axis=0), _GRID).T), axis=-1).reshape(-1, 2)

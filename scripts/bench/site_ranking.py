@@ -11,6 +11,7 @@ from qgis.core import QgsVectorLayer
 from scipy import stats
 from scipy.spatial import cKDTree
 
+from foodhierarchy_plugin.core.constants import METRES_A_DEGREE
 from foodhierarchy_plugin.core.tables.names import fold
 from scripts import in_process
 
@@ -90,5 +91,5 @@ def _chain_of(places: pd.DataFrame, chains: list[str]) -> np.ndarray:
 
 
 def _metres(places: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:
-    per_degree = 111_200 * np.array([np.cos(np.radians(places["lat"].median())), 1])
+    per_degree = METRES_A_DEGREE * np.array([np.cos(np.radians(places["lat"].median())), 1])
     return cKDTree(others[["lon", "lat"]] * per_degree).query(places[["lon", "lat"]] * per_degree)[0]

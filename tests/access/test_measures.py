@@ -170,3 +170,10 @@ def test_levels_that_the_classifier_numbers_100_and_200_are_counted():
     result = run("accessibility", NETWORK=local([STREET]), RETAILERS=classified, LOCATIONS=local([(100, 0), (1900, 0)]))
     assert (column(result["OUTPUT"], "access_100"), column(result["OUTPUT"], "access_200")) == ([20, 0], [20, 20])
     assert max(map(len, result["OUTPUT"].fields().names())) == 10
+
+
+def test_a_category_is_one_however_it_is_spaced():
+    shops = local([(0, 0)] * 3, radius_m=[500] * 3, kind=["Fast food", "fast\nfood", "Fast  food "])
+    given = {"NETWORK": local([STREET]), "RETAILERS": shops, "LOCATIONS": local([(100, 0)])}
+    output = run("accessibility", **given, CATEGORY_FIELD="kind")["OUTPUT"]
+    assert [column(output, name) for name in output.fields().names() if name.startswith("a_")] == [[3]]

@@ -137,6 +137,7 @@ def test_a_market_counts_for_the_days_on_which_it_is_open(tmp_path):
     proposals = local(
         [(3000, 0), (6000, 0), (3100, 0), (1500, 0)],
         name=["Store", "Van", "Van", "Kiosk"],
+        stop_name=["North", "East", "South", "West"],
         hours=[None, "Sa 09:00-12:00", "Tu,Sa 14:00-16:00", None],
         cost=[5000, 600, 600, 10],
     )
@@ -147,6 +148,13 @@ def test_a_market_counts_for_the_days_on_which_it_is_open(tmp_path):
         ["Store", 100, 100, 7, 5000, 3],
         ["Kiosk", 10, 10, 7, 10, 1],
     ]
+
+
+def test_an_area_that_was_not_measured_is_blank_in_the_workbook(tmp_path):
+    homes = local([(800, 0), (1200, 0), (0, 900)], name=["Near", "Far", "Off"], population=[1, 10, 100])
+    run("assessment", **street.inputs() | {"LOCATIONS": homes}, POINT_TOLERANCE=100, WORKBOOK=tmp_path / "book.xlsx")
+    areas = street.sheets(tmp_path / "book.xlsx")["Areas"]
+    assert {row["Area"]: row["Out on foot"] for row in areas} == {"Near": 0, "Far": 10, "Off": None}
 
 
 def test_the_order_of_rows_changes_nothing(town, assessed):

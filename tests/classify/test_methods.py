@@ -5,7 +5,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import norm
 
-from foodhierarchy_plugin.core.classify import committee, decision, encoding, shares, training, tritraining
+from foodhierarchy_plugin.core.classify import committee, decision, encoding, labels, shares, training, tritraining
 from foodhierarchy_plugin.core.classify.kinds import PUBLISHED_KINDS
 from foodhierarchy_plugin.core.classify.learners import LEARNERS, Examples
 from foodhierarchy_plugin.core.levels import Level
@@ -83,3 +83,8 @@ def test_correction_halves_the_error_of_the_squared_radii():
             level = training.classify(market.columns, known, levels, method, most_refits=1)["prediction"]["level"]
             found.append(abs(np.log((market.radii[level] ** 2).sum() / (market.radii[market.level] ** 2).sum())))
     assert np.mean(errors["corrected"]) < np.mean(errors["published"]) / 2
+
+
+def test_the_spelling_of_a_level_does_not_depend_on_the_order_of_rows():
+    cells = ["low", "High", None, "Low", "high"]
+    assert labels.distinct(cells, "") == labels.distinct(cells[::-1], "") == ["High", "Low"]

@@ -43,3 +43,11 @@ def test_by_hand_leaving_out_training_and_unclassified_retailers(tmp_path):
 def test_mistakes_get_a_message(truth, message):
     with pytest.raises(QgsProcessingException, match=message):
         run("validatelevels", INPUT=layer(id=[1, 2], hier_level=[1, 2], labelled=[0, 1]), TRUTH=layer(**truth))
+
+
+@pytest.mark.parametrize("second_id", [1, 9])
+def test_a_shop_that_is_listed_twice_is_scored_once(second_id):
+    xy = [(680_000 + x, 5_000_000) for x in (0, 0, 900)]
+    retailers = layer(xy, id=[1, second_id, 2], name=["Oak", "Oak", "Elm"], hier_level=[1, 1, 2])
+    result = run("validatelevels", INPUT=retailers, TRUTH=layer(id=[1, 9, 2], hier_level=[1, 1, 1]))
+    assert (result["COUNT"], result["ACCURACY"]) == (2, 0.5)

@@ -53,7 +53,7 @@ def rows(source, *fields):
 # Tags; whether people walk there; and the direction and speed for cars.
 ROADS = [
     ("highway=residential", True, ("both", 24)),
-    ("highway=primary,oneway=yes,maxspeed=30 mph", True, ("forward", 38.6)),
+    ("highway=primary,oneway=yes,maxspeed=30 MPH", True, ("forward", 38.6)),
     ("highway=primary,oneway=-1,maxspeed=30;50", True, ("backward", 24)),
     ("highway=tertiary,junction=roundabout,maxspeed=DE:zone20", True, ("forward", 16)),
     ("highway=tertiary,junction=roundabout,oneway=no,maxspeed=0", True, ("both", 32)),
@@ -168,6 +168,14 @@ def test_food_shops_with_their_brand_and_hours(tmp_path):
 
 
 @pytest.mark.parametrize("step", [1, -1])
+def test_a_supermarket_outlasts_its_cafe(tmp_path, step):
+    osm = Map(tmp_path, step)
+    osm.square(0, 0, 40, "building=yes,shop=supermarket,name=Spar,opening_hours=24/7")
+    osm.node(20, 20, "amenity=cafe,name=Spar,opening_hours=09:00-12:00")
+    assert rows(osm.imported()["RETAILERS"], "type", "healthy", "hours") == [("supermarket", 1, "24/7")]
+
+
+@pytest.mark.parametrize("step", [1, -1])
 def test_each_retailer_appears_once(tmp_path, step):
     osm = Map(tmp_path, step)
     osm.square(0, 0, 40, "building=yes,shop=supermarket,name=Spar")
@@ -186,7 +194,7 @@ def test_each_retailer_appears_once(tmp_path, step):
     osm.node(1100, 0, "shop=shoes,name=Heels")
     osm.node(1200, 0, "amenity=bench")
     result = osm.imported()
-    expected = [("SPAR", "convenience"), ("Crumbs", "bakery"), ("Bean", "cafe"), ("一", "restaurant")]
+    expected = [("SPAR", "supermarket"), ("Crumbs", "bakery"), ("Bean", "cafe"), ("一", "restaurant")]
     expected += [("二", "restaurant"), (None, "fast_food"), (None, "fast_food")]
     expected += [('O\'Brien "x" \\ =>', "greengrocer"), ("Spar", "convenience")]
     assert rows(result["RETAILERS"], "name", "type") == expected

@@ -88,6 +88,12 @@ def test_points_for_centres_and_prices():
     assert column(result, "housing") == [1200, 1200, None]
 
 
+@pytest.mark.parametrize("prices", [[300, 900, 400, 800], [900, 300, 800, 400]])
+def test_flats_of_one_building_give_their_median_price(prices):
+    for flats in (points(*[(10, 0)] * 4, price=prices), layer([box(-5, -5, 20, 20)] * 4, price=prices)):
+        assert column(attributes(points((0, 0)), HOUSING=flats, HOUSING_FIELD="price"), "housing") == [600]
+
+
 def test_empty_layers_count_nothing():
     result = attributes(points((0, 0)), HOUSING_FIELD="price", **{name: layer([], price=[]) for name in CONTEXT})
     assert [column(result, field)[0] for field in FIELDS[2:5] + FIELDS[6:]] == [0, 0, 0, 0, None, None]

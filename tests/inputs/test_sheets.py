@@ -28,6 +28,9 @@ SAVED = {
     "separator hint.csv": "sep=;\nid;name;walk\n1;Café;2,5\n2;老王;\n3;x;10\n",
     "spaces.csv": 'id, name , walk \n1, "Café", 2.5\n2, 老王, \n3, x, 10\n',
     "empty margin.csv": "\n,id,name,walk,\n,1,Café,2.5,\n,2,老王,,\n,3,x,10,\n",
+    "markdown.csv": "```csv\nid,name,walk\n1,Café,2.5\n2,老王,\n3,x,10\n```\n",
+    "dashes.csv": "id,name,walk\n-,,-\n1,Café,2.5\n2,老王,\n3,x,10\n",
+    "units.csv": "id,name,walk\n-,,[min]\n1,Café,2.5\n2,老王,\n3,x,10\n",
     "joined files.csv": "id,name,walk\n1,Café,2.5\nid,name,walk\n2,老王,\n3,x,10\n",
 }
 TITLED = [["Survey"], [], ["id", "name", "walk"], [1, "Café", 2.5], [], [2, "老王", "n/a"], [3, "x", 10]]
@@ -67,6 +70,18 @@ def test_delimited_text_as_people_save_it(tmp_path, name):
 @pytest.mark.parametrize("start", [0, 1, 2])
 def test_spreadsheets_with_titles_and_empty_rows(tmp_path, suffix, start):
     assert_is_the_survey(read(workbook(tmp_path / f"survey.{suffix}", TITLED[start:])))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_row_of_units_scales_its_columns(tmp_path, suffix):
+    rows = [["id", "name", "radius"], ["", "", "km"], [1, "a", 2.5], [2, "b", 10]]
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    table = read(saved(tmp_path, "r.csv", text) if suffix == "csv" else workbook(tmp_path / "r.xlsx", rows))
+    assert table.metres("radius" if suffix == "csv" else "Field3").tolist() == [2500, 10_000]
+
+
+def test_a_first_row_that_only_looks_like_a_unit_is_kept(tmp_path):
+    assert read(saved(tmp_path, "people.csv", "age,sex\n,m\n30,f\n")).texts("sex").tolist() == ["m", "f"]
 
 
 def test_the_name_that_the_dialog_shows_for_a_column_finds_it(tmp_path):

@@ -130,6 +130,14 @@ def test_people_beyond_every_radius_in_a_straight_line_are_out_of_reach_roads_or
     assert run("bestsites", **common, CANDIDATES=local([(0, 0)]), COUNT=1)["IN_NEED"] == 800
 
 
+def test_a_scenario_leaves_unmeasured_those_whom_the_deserts_do():
+    # 800 m beyond the roads, 894 m from the shop in a straight line and 1,200 m by road.
+    given = {"NETWORK": local(lattice(4800, 200)), "RETAILERS": local([(2600, 4800)], radius_m=[1000])}
+    given |= {"LOCATIONS": local([(2200, 5600), (2200, 4800)], pop=[1, 1]), "POPULATION_FIELD": "pop"}
+    assert column(run("fooddeserts", **given)["OUTPUT"], "desert") == [None, 0]
+    assert column(run("comparescenario", **given)["OUTPUT"], "before") == [None, 1]
+
+
 def test_500_people_make_a_desert_of_a_tract_but_not_of_a_large_ward():
     areas, people = [strip(100, 1100), strip(100, 1100), strip(400, 1400)], [6000, 30_000, 30_000]
     rule = {"URBAN_DISTANCE": 1000}

@@ -16,6 +16,7 @@ from foodhierarchy_plugin.core.plan import food_types
         ("market", ["marketplace", "Farmers' Market", "Farmer’s market", "farm", "Market", "农贸市场"]),
         ("convenience", ["convenience", "Small Grocery Store", "Combination Grocery/Other", "Mini-Market", "general"]),
         ("convenience", ["Food Store (Convenience/Variety)", "便利店"]),
+        ("wholesale", ["Fresh Fruit and Vegetable Merchant Wholesalers", "水果批发", "Grocery wholesaler"]),
         ("butcher_or_fish", ["Meat Markets", "Fish Shop", "seafood"]),
         ("fast_food", ["fast_food", "Food Take Out", "Limited-Service Restaurants"]),
         ("restaurant", ["Seafood restaurant", "Fruit juice bar", "Cafeteria - Public Access"]),

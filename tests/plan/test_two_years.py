@@ -45,6 +45,15 @@ def test_identical_years_in_another_order_show_no_change():
     assert [results[name] for name in ("GAINING", "LOSING", "OPENED", "CLOSED", "GINI_CHANGE")] == [0] * 5
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_nameless_shops_under_one_roof_pair_by_their_kind(step):
+    mall = [(0, None, "supermarket"), (0, None, "fast_food")]
+    earlier, later = shops(mall, radius_m=[500] * 2), shops(mall[::step], radius_m=[500] * 2)
+    given = {"NETWORK": local([STREET]), "LOCATIONS": local(HOMES)}
+    results = run("comparescenario", **given, RETAILERS=earlier, LATER_RETAILERS=later)
+    assert results["OPENED"] == results["CLOSED"] == 0
+
+
 def test_two_years_equal_two_runs():
     cities = [random_city(seed, retailers=20) for seed in (0, 1)]
     common = {"LOCATIONS": layer(cities[0].locations_xy), **DIRECTIONS}

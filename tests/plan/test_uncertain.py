@@ -65,6 +65,13 @@ def test_a_scenario_compares_each_draw_with_itself(tmp_path):
     assert same["GAINING_HIGH"] == same["LOSING_HIGH"] == 0
 
 
+@pytest.mark.parametrize("fields", [{}, {"radius_m": RADII}])
+def test_a_later_year_without_draws_keeps_those_of_the_same_shops(fields):
+    later = local([(x, 0) for x in SHOPS], type=["supermarket"] * 3 + ["fast_food"], **fields)
+    results = run("comparescenario", **town(), LATER_RETAILERS=later)
+    assert results["GAINING_HIGH"] == results["LOSING_HIGH"] == 0
+
+
 def test_the_best_site_has_the_largest_expected_gain(tmp_path):
     xs = np.arange(100.0, 9000, 400)
     given = {"CANDIDATES": local([(x, 0) for x in xs], x=xs), "COUNT": 1, "SERVICE_RADIUS": 1500}

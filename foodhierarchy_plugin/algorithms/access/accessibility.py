@@ -208,7 +208,7 @@ class Accessibility(Algorithm):
 
 
 def _usual_limit(limits: np.ndarray, is_estimated: bool) -> float:
-    """That of the lowest level. Among estimated reaches the smallest is an outlier, so they give their median."""
+    """The smallest. Among estimated reaches that is an outlier, so they give their median."""
     known = limits[limits > 0]
     return float(np.quantile(known, 0.5 if is_estimated else 0, method="lower")) if len(known) else 0.0
 

@@ -15,16 +15,13 @@ from foodhierarchy_plugin.algorithms.travel import parameters, trip_ends
 from foodhierarchy_plugin.algorithms.travel.network import Network
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.levels import LEVEL_FIELD
+from foodhierarchy_plugin.core.travel.travel import Travel
 from foodhierarchy_plugin.layers import styles
 from foodhierarchy_plugin.layers.output import Output, as_integers
 from foodhierarchy_plugin.layers.rows import new_rows, reshaped
 from foodhierarchy_plugin.layers.shapes import from_wkb
 from foodhierarchy_plugin.reports import palette
 from foodhierarchy_plugin.runtime.remote import core
-
-if TYPE_CHECKING:
-    pass
-from foodhierarchy_plugin.core.travel.travel import Travel
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.access.service_areas import Areas

@@ -21,7 +21,7 @@ from foodhierarchy_plugin.core.plan.people import People
 from foodhierarchy_plugin.core.travel.travel import MINUTES
 from foodhierarchy_plugin.layers import credits
 from foodhierarchy_plugin.layers.plane import Plane
-from foodhierarchy_plugin.layers.row_order import row_order
+from foodhierarchy_plugin.layers.row_order import by_position
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.reports.assess.facts import Group
 
@@ -116,5 +116,5 @@ def _candidates(job: Job, plane: Plane) -> tuple[Table | None, np.ndarray | None
         return None, None
     table = job.table("CANDIDATES")
     xy = plane.points(table)
-    order = row_order(table, np.nan_to_num(xy.round(3)))
+    order = by_position(table, xy)
     return table.take(order), xy[order]

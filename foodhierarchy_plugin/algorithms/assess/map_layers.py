@@ -72,7 +72,7 @@ class _Maker:
             self.extents[f"area_{rank}"] = self._extent([row], _AROUND_METRES)
 
     def areas(self) -> None:
-        facts, kind, own = self._facts, _POLYGON if self._are_polygons else _POINT, self._given.areas.names()
+        facts, kind, own = self._facts, _POLYGON if self._are_polygons else _POINT, self._given.areas.names
         # A code helps nobody to find a place, so only the worst areas show theirs.
         is_word = np.array([not any(map(str.isdigit, name or "")) or len(own) <= _MOST_NAMES for name in own])
         others = np.where(is_word & ~ranking.among_worst(facts.found), own, np.array(None))

@@ -86,12 +86,7 @@ def facts(job: Job, given: Inputs, week: Week, study: Study, found: Findings) ->
 
 def write_layers(job: Job, given: Inputs, facts: Facts) -> None:
     found, people, way = facts.found, facts.unit.capitalize(), WAYS[facts.study.local_mode]
-    population = facts.study.people.population
-
-    def out(case: str, measure: str) -> np.ndarray:
-        tally = found.tallies.get(case, {}).get(measure)
-        nothing = np.full(len(population), np.nan)
-        return nothing if tally is None else np.where((tally.measured > 0) | (population == 0), tally.out, nothing)
+    population, out = facts.study.people.population, facts.out_by_area
 
     fields = {
         "rank": ("Rank, from the worst off", found.ranks[DAY]),
@@ -156,7 +151,7 @@ def _described(given: Inputs, own: np.ndarray, xy: np.ndarray) -> list[str]:
 
 def _area_names(given: Inputs, found: Findings) -> np.ndarray:
     """Only those that the document lists get the street at their middle, which is slow to find."""
-    own, rows = given.areas.names(), areas.ranked_rows(found.ranks[DAY])
+    own, rows = given.areas.names, areas.ranked_rows(found.ranks[DAY])
     names = np.array([name or f"Area {row}" for row, name in enumerate(own, 1)], dtype=object)
     names[rows] = place_names.of_areas(own[rows], given.areas.middles[rows], given.network.table, given.plane)
     return names

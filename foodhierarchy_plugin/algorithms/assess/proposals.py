@@ -26,7 +26,10 @@ def read(job: Job, plane: Plane) -> list[Proposal]:
     named: dict[str, Proposal] = {}
     unnamed: Counter[str] = Counter()
     for table in job.tables("PROPOSALS"):
-        names, costs = place_names.of_rows(table, "proposal"), _amounts(table, "cost", np.nan)
+        names, costs = (
+            place_names.of_rows(table, "proposal", "name" * table.has("name")),
+            _amounts(table, "cost", np.nan),
+        )
         headways, xy = _amounts(table, "headway", job.number("HEADWAY")), plane.points(table)
         texts, shapes = _hours(job, table, xy, plane), table.geometries()
         if np.isnan(xy).any():

@@ -13,7 +13,7 @@ from foodhierarchy_plugin.core.assess.study import SLOW
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.tables import people
 from foodhierarchy_plugin.layers.table import Table
-from foodhierarchy_plugin.reports.assess.facts import Group
+from foodhierarchy_plugin.reports.assess.facts import Group, sentence_case
 
 _TOTALS = {
     "households": ("households", "total_households", "hh", "hogares", "menages", "haushalte"),
@@ -72,5 +72,4 @@ def _over(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def _heading(table: Table, field: str) -> str:
-    text = table.fields[table.index(field)].displayName().replace("_", " ")
-    return text[:1].upper() + text[1:]
+    return sentence_case(table.fields[table.index(field)].displayName().replace("_", " "))

@@ -10,6 +10,7 @@ from foodhierarchy_plugin.algorithms.classify import distinct_shops, known_level
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.shops import places_if_any
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.classify.kinds import FILE_FILTER, KINDS, PUBLISHED_KINDS
 from foodhierarchy_plugin.core.errors import InputError
@@ -146,11 +147,7 @@ class ClassifyRetailers(Algorithm):
         job.stage("Reading the retailers", 15)
         retailers = job.table("INPUT")
         columns = parameters.read_attributes(job, retailers, job.text("LEVEL_FIELD"))
-        try:
-            xy = distinct_shops.places(job, retailers)
-        except InputError:  # classifying needs no place, so bad coordinates only hide repeats
-            xy = np.full((len(retailers), 2), np.nan)
-        shops = distinct_shops.read(job, retailers, xy)
+        shops = distinct_shops.read(job, retailers, places_if_any(job, retailers))
         known = known_levels.read(job, retailers, shops.shop_rows)
         given = known.level_index[shops.rows]
         job.stage("Training the classifiers", 85)

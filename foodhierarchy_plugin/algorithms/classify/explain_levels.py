@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +21,6 @@ from foodhierarchy_plugin.layers.classified import explained_rows
 from foodhierarchy_plugin.layers.output import Output, free_name, plain_table
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.runtime.remote import core, reports
-
-if TYPE_CHECKING:
-    pass
 
 
 class ExplainLevels(Algorithm):

@@ -153,14 +153,24 @@ def _housing(job: Job, layer: Table, around: Surroundings) -> np.ndarray:
         return around.nearest(layer)[0]
     # A capped price is not known, and a cheaper neighbour's must not stand in for it.
     prices, ranked, *_ = statistics(job, layer, job.text("HOUSING_FIELD"))
-    points, polygons = (np.flatnonzero(~np.isnan(ranked) & (layer.are_points() == wanted)) for wanted in (True, False))
+    (points, of_points), (polygons, of_polygons) = (
+        _once_each(layer, np.flatnonzero(~np.isnan(ranked) & (layer.are_points() == wanted)), prices, ranked)
+        for wanted in (True, False)
+    )
 
     def price_at(rows: np.ndarray, among: np.ndarray) -> np.ndarray:
-        return np.append(prices[among], np.nan)[np.nan_to_num(rows, nan=-1).astype(int)]
+        return np.append(among, np.nan)[np.nan_to_num(rows, nan=-1).astype(int)]
 
-    inside = around.smallest_around(layer.take(polygons))[0]
-    rows, distances = around.nearest(layer.take(points))
+    inside = around.smallest_around(polygons)[0]
+    rows, distances = around.nearest(points)
     far = np.isnan(inside) & (distances > _FAR_PRICE_M)
     if far.any():
         job.info(f"{far.sum():,} retailers have no housing price within {_FAR_PRICE_M:,} m, and get NULL.")
-    return np.where(np.isnan(inside) & ~far, price_at(rows, points), price_at(inside, polygons))
+    return np.where(np.isnan(inside) & ~far, price_at(rows, of_points), price_at(inside, of_polygons))
+
+
+def _once_each(layer: Table, rows: np.ndarray, prices: np.ndarray, ranked: np.ndarray) -> tuple[Table, np.ndarray]:
+    """Each shape of these rows with its median price, since the flats of one building share theirs."""
+    _, shape, counts = np.unique(np.array(layer.wkb, dtype=object)[rows], return_inverse=True, return_counts=True)
+    rows, first = rows[np.lexsort((ranked[rows], shape))], counts.cumsum() - counts
+    return layer.take(rows[first]), (prices[rows[first + (counts - 1) // 2]] + prices[rows[first + counts // 2]]) / 2

@@ -11,6 +11,7 @@ from foodhierarchy_plugin.algorithms.classify.known_levels import labels_by_row
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
+from foodhierarchy_plugin.algorithms.shops import places_if_any, read_shops
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.classify import labels, scores
 from foodhierarchy_plugin.core.errors import InputError, examples
@@ -64,7 +65,8 @@ class ValidateLevels(Algorithm):
         job.stage("Comparing the levels")
         retailers = job.table("INPUT", [job.text("ID_FIELD"), LEVEL_FIELD, "labelled", LABEL_FIELD])
         given, labelled = level_numbers(retailers), labelled_rows(retailers)
-        truth = labels_by_row(job, retailers, "TRUTH", job.text("TRUTH_ID_FIELD"), job.text("TRUTH_FIELD"))
+        shop_rows = read_shops(job, retailers, places_if_any(job, retailers)).row
+        truth = labels_by_row(job, retailers, "TRUTH", job.text("TRUTH_ID_FIELD"), job.text("TRUTH_FIELD"), shop_rows)
         unclassified, trained_on = int(np.isnan(given[list(truth)]).sum()), int(labelled[list(truth)].sum())
         if unclassified:
             job.warn(f"{words.counted(unclassified, 'retailer')} with a true level but no classified one: left out.")

@@ -11,14 +11,13 @@ from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
 from foodhierarchy_plugin.core import words
+from foodhierarchy_plugin.core.constants import METRES_A_DEGREE
 from foodhierarchy_plugin.core.data import china_offset
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.layers import coordinates, vertices
 from foodhierarchy_plugin.layers.output import Output
 from foodhierarchy_plugin.layers.projection import WGS84, conversion, points_in, transformed
 from foodhierarchy_plugin.layers.rows import reshaped
-
-_METRES_A_DEGREE = 111_200
 
 
 class FixChinaOffset(Algorithm):
@@ -62,7 +61,7 @@ class FixChinaOffset(Algorithm):
         # Columns with the old coordinates would undo the correction when a table is read again.
         columns = dict(zip(coordinates.columns_of(table) or (), moved.round(8).T))
         job.write("OUTPUT", Output(rows, columns))
-        east, north = (moved - middles)[inside].T * _METRES_A_DEGREE
+        east, north = (moved - middles)[inside].T * METRES_A_DEGREE
         shift = float(np.median(np.hypot(east * np.cos(np.radians(middles[inside, 1])), north)))
         job.info(f"Moved by about {words.distance(shift)}.")
         return {"SHIFT": shift}

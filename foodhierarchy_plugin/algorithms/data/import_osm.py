@@ -138,7 +138,7 @@ def _places(job: Job, extract: Extract, name: str) -> Output:
         if name in ("RETAILERS", "POIS"):
             output.columns = {**output.columns, "brand": places.tagged(found, "brand")}
         if name == "RETAILERS":
-            healthy = np.array([food_types.type_of(place.kind) in food_types.HEALTHY for place in found], dtype=bool)
+            healthy = food_types.is_healthy(place.kind for place in found)
             output.columns = {**output.columns, "hours": places.tagged(found, "opening_hours"), "healthy": healthy}
         return output
     buildings = places.find(extract.areas, kinds.building)

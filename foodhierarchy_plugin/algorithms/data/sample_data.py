@@ -38,7 +38,6 @@ _ALIASES = {
     **road_fields.ALIASES,
     **OWN_ALIASES,
     "population": "Population",
-    "hours": "Opening hours",
     LEVEL_FIELD: "True level",
     RADIUS_FIELD: "True radius (m)",
     "price_m2": "Housing price per m²",

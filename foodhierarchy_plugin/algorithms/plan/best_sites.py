@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
@@ -18,7 +16,7 @@ from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.plan.supply import Supply
 from foodhierarchy_plugin.core.travel.travel import METRES
-from foodhierarchy_plugin.layers.row_order import row_order
+from foodhierarchy_plugin.layers.row_order import by_position
 from foodhierarchy_plugin.layers.table import Table
 from foodhierarchy_plugin.runtime.remote import core
 
@@ -121,7 +119,7 @@ class BestSites(Algorithm):
         limit, candidates = _service_limit(job, network), job.table("CANDIDATES")
         candidates_xy = network.plane.points(candidates)
         _check_count(count, candidates, len(candidates), "")
-        order = row_order(candidates, np.nan_to_num(candidates_xy.round(3)))
+        order = by_position(candidates, candidates_xy)
         candidates, candidates_xy = candidates.take(order), candidates_xy[order]
         areas = Areas.read(job, trip_ends.read_locations(job, network))
         choice = categories.Choice.read(job, areas.table)
@@ -149,7 +147,7 @@ class BestSites(Algorithm):
         if shops and shops.healthy.rows.any():
             on_road = found["retailer_on_road"][shops.healthy.rows]
             trip_ends.check_on_road(job, network, shops.table, on_road, "retailer")
-        on_road = np.bincount(people.area, found["location_on_road"]) > 0
+        on_road = people.any_in_area(found["location_on_road"])
         trip_ends.check_on_road(job, network, areas.table, on_road, "location")
         trip_ends.check_on_road(job, network, candidates, found["candidate_on_road"], "candidate")
         _check_count(count, candidates, int(found["candidate_on_road"].sum()), " near a road")

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
@@ -191,7 +189,7 @@ class CompareScenario(Algorithm):
         found = job.call(core.plan.scenario.compare, travel, new_travel, people, changed.before, changed.after)
         before, after = found["before"], found["after"]
         trip_ends.check_on_road(job, network, shops.table, before["routable_retailers"][: len(shops.table)], "retailer")
-        on_road = np.bincount(people.area, before["routable_locations"]) > 0
+        on_road = people.any_in_area(before["routable_locations"])
         trip_ends.check_on_road(job, network, areas.table, on_road, "location")
         for table, rows in changed.added:
             trip_ends.check_on_road(job, roads.network, table, after["routable_retailers"][rows], "retailer")

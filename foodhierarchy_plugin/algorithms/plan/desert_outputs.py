@@ -45,7 +45,6 @@ _ALIASES = {
     "far_pct": "People beyond the straight-line distance (%)",
     "n_healthy": "Healthy retailers within half a mile",
     "n_less": "Less healthy retailers within half a mile",
-    "straight_m": "Straight line to a supermarket (m)",
     "group": "Group",
     "mean": "Mean healthy retailers in reach",
     "gini": "Gini coefficient",
@@ -163,9 +162,7 @@ def _report(job: Job, found: Deserts, run: Run) -> None:
             "rings": report_context.rings(run.outlines),
             "middles": middles,
             "worst": worst,
-            "names": place_names.of_areas(
-                run.areas.names()[worst], middles[worst], run.network.table, run.network.plane
-            ),
+            "names": place_names.of_areas(run.areas.names[worst], middles[worst], run.network.table, run.network.plane),
             "homes_xy": run.people.xy[inhabited],
             "out_chance": found["out_chance"][inhabited],
         },

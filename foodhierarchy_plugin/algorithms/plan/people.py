@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -61,17 +62,19 @@ class Areas:
     def has_people(self) -> bool:
         return self.unit != "locations"
 
+    @functools.cached_property
     def names(self) -> np.ndarray:
         """None for an area that has none."""
         return place_names.of_rows(self.table, "area", self.name_field)
 
     def names_at(self, xy: np.ndarray, people: People) -> np.ndarray:
         """For each of a few points, the name of the area whose people live nearest, if they are near."""
-        names, found = self.names(), np.full(len(xy), None, dtype=object)
+        names, found = self.names, np.full(len(xy), None, dtype=object)
         for row, point in enumerate(xy if any(names) else ()):
-            metres = np.nan_to_num(np.hypot(*(people.xy - point).T), nan=np.inf).round(3)
-            if metres.min() <= _NEAR_METRES:
-                found[row] = min(filter(None, names[people.area[metres == metres.min()]]), default=None)
+            near = np.flatnonzero(np.abs(people.xy[:, 0] - point[0]) <= _NEAR_METRES)
+            metres = np.hypot(*(people.xy[near] - point).T).round(3)
+            if metres.min(initial=np.inf) <= _NEAR_METRES:
+                found[row] = min(filter(None, names[people.area[near[metres == metres.min()]]]), default=None)
         return found
 
     def large(self, plane: Plane) -> np.ndarray:
@@ -99,7 +102,7 @@ class Areas:
         """The layer of the points at which someone lives, each with its area."""
         rows = self.table.numbers("area_row") if self.table.has("area_row") else np.arange(len(self.table)) + 1.0
         own = {"area_row": as_integers(rows[people.area])}
-        if any(names := self.names()):
+        if any(names := self.names):
             own["area"] = names[people.area]
         fields, aliases = {**own, **fields}, {**_AREA_ALIASES, **aliases}
         kept, crs = (people.count > 0) & ~np.isnan(people.xy[:, 0]), self.table.crs
@@ -149,7 +152,7 @@ def _over_homes(job: Job, plane: Plane, areas: Areas, outlines: list[QgsGeometry
     if empty := int((inhabited & (weight_sums == 0)).sum()):
         job.warn(f"“{table.name}” has nothing in {words.counted(empty, 'area')}, whose people are spread evenly.")
     if (crowded := ~trusted & (weight_sums > 0)).any():
-        named = examples(sorted(filter(None, areas.names()[crowded])))
+        named = examples(sorted(filter(None, areas.names[crowded])))
         job.warn(
             f"“{table.name}” has too little in {words.counted(int(crowded.sum()), 'area')} to hold the people, who "
             f"are spread evenly instead{named and ': '}{named}."

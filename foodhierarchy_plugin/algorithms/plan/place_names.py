@@ -31,9 +31,14 @@ def of_rows(table: Table, noun: str, field: str = "") -> np.ndarray:
 
 
 def of_retailers(table: Table) -> np.ndarray:
-    """Each one's trading name, or None. Ids are left out, since they may differ between two editions."""
-    field = next(filter(table.has, RETAILER_FIELDS[:-1]), "")
+    """Each one's trading name, or None."""
+    field = retailer_field(table)
     return table.texts(field) if field else np.full(len(table), None, dtype=object)
+
+
+def retailer_field(table: Table) -> str:
+    """Not the id, which may differ between two editions."""
+    return next(filter(table.has, RETAILER_FIELDS[:-1]), "")
 
 
 def streets(roads: Table, plane: Plane, xy: np.ndarray) -> list[str | None]:

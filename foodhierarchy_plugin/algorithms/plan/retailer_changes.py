@@ -109,7 +109,9 @@ def _take_later(
         job.note(f"Counted as healthy in “{table.name}”: {counted}. Not counted: {others}.")
     size, placed = len(today.table), np.where(shops.repeated[:, None], np.nan, xy)
     codes = chains.of([name for each in (today.table, table) for name in place_names.of_retailers(each)]).codes
-    earlier = job.call(core.plan.years.earlier_rows, today.xy, codes[:size], placed, codes[size:])
+    earlier = job.call(
+        core.plan.years.earlier_rows, today.xy, codes[:size], today.healthy.rows, placed, codes[size:], healthy.rows
+    )
     # A supermarket that became a fast-food outlet has closed.
     earlier[today.healthy.rows[earlier] != healthy.rows] = -1
     own = limits.of_added(table, "LATER_RETAILERS", healthy.rows & ~shops.repeated, earlier)
@@ -117,7 +119,13 @@ def _take_later(
     status[(earlier >= 0) & healthy.rows & (np.abs(own - today.limits[earlier]) > 0)] = "changed"
     changes.status[~np.isin(np.arange(size), earlier) & ~np.isnan(today.xy[:, 0])] = "closed"
     changes.after = changes.after.only(np.zeros(size, dtype=bool))
-    changes.add(retailers.added(job, network, table, xy, shops, healthy, own), status)
+    later = retailers.added(job, network, table, xy, shops, healthy, own)
+    changes.add(later, status)
+    if today.supply.draws is not None and changes.after.draws is not None:
+        # A shop that keeps its reach keeps the doubt about it, or it would seem to have changed.
+        has_no_draws = np.isnan(limits.own(table)) | (later.supply.draws is None)
+        kept = np.flatnonzero(has_no_draws & (earlier >= 0) & (own == today.limits[earlier]))
+        changes.after.draws[size + kept] = today.supply.draws[earlier[kept]]
     changes.phrases.append(f"taking the retailers of “{table.name}”")
 
 

@@ -117,7 +117,7 @@ def _changed(changes: RetailerChanges) -> tuple[np.ndarray, dict[str, np.ndarray
 
 
 def _report(job: Job, found: Compared, run: Run, critical: np.ndarray, changed: dict[str, np.ndarray]) -> None:
-    people, network = run.people, run.network
+    people, network, table = run.people, run.network, run.retailers.table
 
     def described(own: np.ndarray, xy: np.ndarray) -> list[str]:
         return place_names.described(own, xy, network.table, network.plane, run.areas.names_at(xy, people))
@@ -137,7 +137,7 @@ def _report(job: Job, found: Compared, run: Run, critical: np.ndarray, changed: 
         by_area=_by_area(found, run),
         changed={**changed, "names": changed_names, "lines": run.new_lines},
         critical={
-            "names": described(place_names.of_rows(run.retailers.table, "retailer")[critical], xy),
+            "names": described(place_names.of_rows(table, "retailer", place_names.retailer_field(table))[critical], xy),
             "xy": xy,
             "dependent": found["dependent"][critical],
             "total": found["dependent"].sum(),
@@ -147,7 +147,7 @@ def _report(job: Job, found: Compared, run: Run, critical: np.ndarray, changed: 
 
 def _by_area(found: Compared, run: Run) -> dict[str, np.ndarray]:
     """The named areas in which the most people gain or lose."""
-    names, area = np.unique(np.array([name or "" for name in run.areas.names()], dtype=object), return_inverse=True)
+    names, area = np.unique(np.array([name or "" for name in run.areas.names], dtype=object), return_inverse=True)
     sums = {kind: np.bincount(area, run.people.per_area(chances)) for kind, chances in found["chances"].items()}
     touched, decisive = sums["GAINING"] + sums["LOSING"], sums["NEWLY_IN_REACH"] + sums["NEWLY_OUT_OF_REACH"]
     rows = np.lexsort((-touched.round(6), -decisive.round(6)))

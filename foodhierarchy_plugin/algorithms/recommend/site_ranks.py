@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,8 @@ from foodhierarchy_plugin.algorithms.recommend.comparison import Comparison
 from foodhierarchy_plugin.algorithms.recommend.sites import are_cells
 from foodhierarchy_plugin.core.recommend import fields, site_scores
 from foodhierarchy_plugin.core.recommend.site_scores import MOST_SHOPS, SiteScores
-from foodhierarchy_plugin.layers.table import Table, plain
+from foodhierarchy_plugin.layers.row_order import by_position
+from foodhierarchy_plugin.layers.table import plain
 from foodhierarchy_plugin.runtime.remote import core
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class SiteRanks:
     def __init__(self, job: Job, comparison: Comparison, advice: Advice) -> None:
         self._comparison, self._advice = comparison, advice
         self.answered = comparison.eligible & ~advice["unlike_all"]
-        order = _settled_order(comparison.sites)
+        order = by_position(comparison.sites, comparison.site_rows["xy"])
         self._order = order[self.answered[order]]
         codes = range(len(comparison.names))
         is_auto = comparison.method == fields.AUTO
@@ -41,7 +41,7 @@ class SiteRanks:
         self._found = found
         self.checks = [site_scores.check(found[code]) for code in codes]
         self.scores = np.column_stack([found[code].scores for code in codes])
-        # A tie goes to the site further from an outlet, and then by the shape, so never by the order of the rows.
+        # A tie goes to the site further from an outlet, and then by the place, so never by the order of the rows.
         best_first = np.lexsort((-advice["metres"][self._order].round(1).T, -self.scores[self._order].T))
         self.best_first = self._order[best_first]
         self.ranks = np.zeros(self.scores.shape, int)
@@ -70,7 +70,7 @@ class SiteRanks:
         """The sites stand in for the other shops."""
         comparison = self._comparison
         sites, outlets, options = comparison.site_rows, comparison.outlet_rows, comparison.options
-        count, order = len(comparison.sites), _settled_order(comparison.outlets)
+        count, order = len(comparison.sites), by_position(comparison.outlets, outlets["xy"])
         shops = self._order[:: len(self._order) // MOST_SHOPS + 1]
         businesses: list[Business] = [
             {
@@ -110,16 +110,3 @@ class SiteRanks:
             hidden=site_scores.outranked(-advice["own_dissim"][own], scores[self._order]),
             hidden_by_distance=site_scores.outranked(advice["own_metres"][own], advice["metres"][self._order, code]),
         )
-
-
-def _settled_order(table: Table) -> np.ndarray:
-    """The rows by their shape, and those of one shape by their values."""
-    shapes = table.wkb
-    counts = Counter(shapes)
-    # A file numbers its rows afresh.
-    kept = [index for index, name in enumerate(table.field_names) if name.casefold() != "fid"]
-    keys = [
-        (shape, repr([feature[index] for index in kept]) if counts[shape] > 1 else "")
-        for shape, feature in zip(shapes, table.features)
-    ]
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=int)

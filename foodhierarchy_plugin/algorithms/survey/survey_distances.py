@@ -9,7 +9,7 @@ import numpy as np
 from foodhierarchy_plugin.algorithms.framework import declare
 from foodhierarchy_plugin.algorithms.framework.algorithm import Algorithm, Group
 from foodhierarchy_plugin.algorithms.framework.job import Job
-from foodhierarchy_plugin.algorithms.shops import read_shops
+from foodhierarchy_plugin.algorithms.shops import places_if_any, read_shops
 from foodhierarchy_plugin.algorithms.survey import homes
 from foodhierarchy_plugin.algorithms.survey.exports import read_survey
 from foodhierarchy_plugin.algorithms.survey.layouts import row_metres
@@ -114,7 +114,7 @@ class SurveyDistances(Algorithm):
         if job.given("SCREEN"):
             screen = expressions.truth(survey, job.text("SCREEN"), job.context.expressionContext())
         screen = np.where(exported.rejected, 0, screen)
-        shop_rows = _shop_rows(job, retailers)
+        shop_rows = read_shops(job, retailers, places_if_any(job, retailers)).row
         row = ids.rows_of(named, survey.label(survey_id_field), known, retailers.label(id_field), shop_rows)
         counts = _counts(job, survey)
         if homes.are_given(job, exported):
@@ -146,15 +146,6 @@ class SurveyDistances(Algorithm):
         job.write("TRIPS", plain_table({**fields, "count": trips.whole_if_possible(counts[used])}, _ALIASES))
         masks = {"USED": used, "DROPPED": dropped, "SCREENED": screened, "UNMATCHED": unmatched}
         return {"SURVEYED": len(surveyed), **{name: int(mask.sum()) for name, mask in masks.items()}}
-
-
-def _shop_rows(job: Job, retailers: Table) -> np.ndarray | None:
-    """The answers given at a shop that is listed twice belong together."""
-    try:
-        xy = job.plane(retailers).points(retailers)
-    except InputError:
-        return None  # Only a survey of homes needs the retailers' places.
-    return read_shops(job, retailers, xy).row
 
 
 def _counts(job: Job, survey: Table) -> np.ndarray:

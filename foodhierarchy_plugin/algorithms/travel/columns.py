@@ -67,11 +67,11 @@ def group_members(job: Job, table: Table, field: str, everyone: np.ndarray) -> n
 
 
 def categories(table: Table, field: str) -> dict[str, np.ndarray]:
-    """Which rows are of each category. Letter case is ignored."""
+    """Which rows are of each category. Letter case, spacing and line breaks are ignored."""
     if not field:
         return {}
-    texts = table.texts(field)
-    spelled = {text.casefold(): text for text in sorted(set(texts) - {None}, reverse=True)}
+    texts = [text and " ".join(text.split()) for text in table.texts(field)]
+    spelled = {text.casefold(): text for text in sorted(set(filter(None, texts)), reverse=True)}
     if len(spelled) > MOST_CATEGORIES:
         raise InputError(
             f"{table.label(field)} has {len(spelled):,} categories, and the limit is {MOST_CATEGORIES}. "

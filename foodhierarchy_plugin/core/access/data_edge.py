@@ -70,10 +70,12 @@ def _missing_beyond(cuts: np.ndarray, shops: np.ndarray, radius: float) -> tuple
     cells, counts = np.unique((shops * 8 / width).round() * width / 8, return_counts=True)
 
     def smoothed(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        kernels = (
-            np.exp(-(np.abs(cuts[rows, None] - points) ** 2) / width**2) for rows in threads.slices(len(cuts), 64)
-        )
-        return np.concatenate([kernel @ weights for kernel in kernels])
+        sums = np.empty(len(cuts))
+        for rows in threads.slices(len(cuts), 64):
+            # The cuts are in order from west to east, and nothing counts from five widths away.
+            near = (points.real > cuts[rows].real.min() - 5 * width) & (points.real < cuts[rows].real.max() + 5 * width)
+            sums[rows] = np.exp(-(np.abs(cuts[rows, None] - points[near]) ** 2) / width**2) @ weights[near]
+        return sums
 
     density = smoothed(cells, counts) / (np.pi * width**2 / 2)
     length = np.minimum(np.sqrt(np.pi) * width / smoothed(cuts, np.ones(len(cuts))), 1.5 * spacing)

@@ -45,12 +45,12 @@ def summary(
     router: Router,
     uncertainty: Uncertainty,
     weights: np.ndarray,
-    groups: np.ndarray | None = None,
+    groups: np.ndarray,
     progress: Progress = silent,
 ) -> Summary:
     """`groups` has a yes/no column for each group of retailers."""
     draws, levels = uncertainty["draws"], uncertainty["levels"]
-    columns = weights[:, None] * np.column_stack([np.ones(len(draws)), *([] if groups is None else [groups])])
+    columns = weights[:, None] * np.column_stack([np.ones(len(draws)), groups])
     drawn, means = _counted(router, draws, weights, columns, part(progress, 0, 0.5 if levels else 1))
     if levels:
         means[:] = 0

@@ -20,12 +20,11 @@ def assess(study: Study, progress: Progress = silent) -> Findings:
     out, known_open = _answers(study, part(progress, 0, 0.6))
     tallies = {case: trips.tallies(study, answers) for case, answers in out.items()}
 
-    router = Trips(study, study.travel(mode), people.xy).router
+    router = Trips(study, study.travel(mode)).router
     supply, lacking = study.supply(study.moments[DAY].counted, study.minutes[mode]), out[DAY][mode] == 1
     counts, nearest = counting.by_roads(router, supply), router.nearest(supply.counted)
     usual_minutes = people.mean(np.where(np.isinf(nearest), np.nan, nearest))
     near_edge = data_edge.near_edge(study.travel(mode), router, people.xy, supply.xy, supply.limits, counts[:, 0])
-    is_beyond = ~router.routable_locations | data_edge.beyond_data(router.graph, people.xy)
     sites, reached = new_sites.choose(study, lacking, part(progress, 0.65, 0.85))
     found = Findings(
         tallies=tallies,
@@ -36,12 +35,12 @@ def assess(study: Study, progress: Progress = silent) -> Findings:
         },
         usual_minutes=usual_minutes,
         near_edge=people.per_area(lacking & near_edge),
-        beyond_roads=float(people.count @ (trips.overall(study, out[DAY]) * is_beyond)),
+        beyond_roads=float(people.count @ (trips.overall(study, out[DAY]) * counting.beyond_roads(router, people.xy))),
         dependent=scenario.dependence(router, people, supply, counts)[0],
         sites=sites,
         gains=proposals.gains(study, out[DAY], part(progress, 0.85, 1)),
         routable_shops=router.routable_destinations,
-        routable_areas=np.bincount(people.area, router.routable_locations) > 0,
+        routable_areas=people.any_in_area(router.routable_locations),
     )
     found.dots = dots.for_maps(study, found, out, counts[:, 0] == 1, reached)
     return found
@@ -51,9 +50,9 @@ def _answers(study: Study, progress: Progress) -> tuple[Answers, Answers]:
     """With every shop that is not known to be closed, and with only those known to be open."""
     out: Answers = defaultdict(dict)
     known_open: Answers = defaultdict(dict)
-    homes, by_day = study.people.xy, study.moments[DAY].counted
+    by_day = study.moments[DAY].counted
     for done, (mode, limit) in enumerate(study.minutes.items()):
-        search = Trips(study, study.travel(mode), homes)
+        search = Trips(study, study.travel(mode))
         for case, answer in zip(SCALES, search.out_of_reach(by_day, *(limit * scale for scale in SCALES.values()))):
             out[case][mode] = answer
         for step, (name, moment) in enumerate(study.moments.items()):
@@ -63,14 +62,14 @@ def _answers(study: Study, progress: Progress) -> tuple[Answers, Answers]:
                     continue
                 if mode == BUS:
                     del search  # its walks to the stops are the largest thing in memory
-                    search = Trips(study, study.travel(mode, name), homes)
+                    search = Trips(study, study.travel(mode, name))
                 (out[name][mode],) = search.out_of_reach(moment.counted, limit)
             if moment.known_open is not None:
                 (known_open[name][mode],) = search.out_of_reach(moment.counted & moment.known_open, limit)
         del search
         if mode in (WALK, BUS):
             slowly = replace(study.travel(mode), slowness=study.slowness)
-            (out[SLOW][mode],) = Trips(study, slowly, homes).out_of_reach(by_day, limit)
+            (out[SLOW][mode],) = Trips(study, slowly).out_of_reach(by_day, limit)
         elif SLOW in out:
             out[SLOW][mode] = out[DAY][mode]
     return out, known_open

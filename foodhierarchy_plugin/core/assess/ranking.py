@@ -11,9 +11,9 @@ from foodhierarchy_plugin.core.assess.study import DAY, OVERALL, SCALES, Finding
 _MOST_WORST = 10
 
 
-def ranks(out: np.ndarray, out_on_foot: np.ndarray, minutes: np.ndarray, middles: np.ndarray) -> np.ndarray:
-    """1 has the most people out of reach. Ties go by those on foot, the longer trip, and the place, never the row."""
-    keys = [*middles.round(1).T, *(-np.nan_to_num(column).round(4) for column in (minutes, out_on_foot, out))]
+def ranks(out: np.ndarray, out_locally: np.ndarray, minutes: np.ndarray, middles: np.ndarray) -> np.ndarray:
+    """1 has the most people out of reach. Ties go by the local mode, the longer trip and the place, never the row."""
+    keys = [*middles.round(1).T, *(-np.nan_to_num(column).round(4) for column in (minutes, out_locally, out))]
     return np.argsort(np.lexsort(keys)) + 1
 
 

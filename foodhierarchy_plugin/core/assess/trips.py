@@ -18,9 +18,9 @@ Answers = dict[str, dict[str, np.ndarray]]
 class Trips:
     """From the homes to the shops by one way of travelling."""
 
-    def __init__(self, study: Study, travel: Travel, homes_xy: np.ndarray) -> None:
-        self._study, self._xy = study, homes_xy
-        self.router = router_for(travel, homes_xy, study.shops_xy)
+    def __init__(self, study: Study, travel: Travel) -> None:
+        self._study, self._xy = study, study.people.xy
+        self.router = router_for(travel, self._xy, study.shops_xy)
 
     def out_of_reach(self, counted: np.ndarray, *limits: float) -> list[np.ndarray]:
         """All shops have the same limit, so one search for the nearest answers every limit."""

@@ -17,7 +17,8 @@ _LEAST_LARGEST_RADIUS = 100
 
 def distinct(cells: Iterable[Any], source: str) -> list[str]:
     """The labels in a column, numbers in their order."""
-    labels = list({level_key(cell): str(ids.key(cell)) for cell in cells if level_key(cell)}.values())
+    spellings = sorted(filter(None, map(ids.key, set(cells))), reverse=True)
+    labels = list({level_key(cell): cell for cell in spellings if level_key(cell)}.values())
     if len(labels) > MOST_LEVELS:
         raise InputError(
             f"{source} has {len(labels):,} different values ({examples(labels, 3)}), and the limit is {MOST_LEVELS} "

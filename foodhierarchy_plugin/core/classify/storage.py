@@ -71,7 +71,7 @@ def read(path: str) -> tuple[Header, list[bytes]]:
                     f"“{Path(path).name}” has classifier format {header['version']}, and this version of Food "
                     f"Hierarchy reads up to format {VERSION}. Update the plugin."
                 )
-            header.setdefault("doubts", [[0] * 4] * len(header["levels"]))  # the first release wrote none
+            header.setdefault("doubts", [[0] * 4] * len(header["levels"]))  # optional in format 1
             if not _is_whole(header):
                 raise damaged(path)
             return header, [_member(archive, KINDS[kind].member) for kind in header["classifiers"]]

@@ -38,16 +38,7 @@ def in_reach(router: Router, xy: np.ndarray, supply: Supply, progress: Progress 
 def judged(counts: np.ndarray, router: Router, xy: np.ndarray, supply: Supply) -> np.ndarray:
     """The counts of `by_roads`, changed in place to those of `in_reach`."""
     counts[~counts.any(axis=1) & data_edge.beyond_data(router.graph, xy)] = np.nan
-    return settled(counts, router, xy, supply)
-
-
-def known_open(router: Router, xy: np.ndarray, supply: Supply) -> np.ndarray | None:
-    """`in_reach` of the retailers known to be open; None for a run at no given time."""
-    return None if supply.known_open is None else in_reach(router, xy, supply.only(supply.known_open))
-
-
-def settled(counts: np.ndarray, router: Router, xy: np.ndarray, supply: Supply) -> np.ndarray:
-    """Sets 0 in place of NaN for those beyond every limit in a straight line, whom no road could bring into reach."""
+    # No road could bring into reach those who are beyond every limit in a straight line.
     rows = np.flatnonzero(np.isnan(counts[:, 0]) & ~np.isnan(xy[:, 0]))
     if len(rows):
         placed = supply.counted & ~np.isnan(supply.xy[:, 0])
@@ -56,10 +47,18 @@ def settled(counts: np.ndarray, router: Router, xy: np.ndarray, supply: Supply) 
     return counts
 
 
+def known_open(router: Router, xy: np.ndarray, supply: Supply) -> np.ndarray | None:
+    """`in_reach` of the retailers known to be open; None for a run at no given time."""
+    return None if supply.known_open is None else in_reach(router, xy, supply.only(supply.known_open))
+
+
 def near_edge(travel: Travel, router: Router, xy: np.ndarray, supply: Supply, access: np.ndarray) -> np.ndarray:
     """Near a cut in the data, or beyond the roads, where the retailers may be missing too."""
-    beyond = ~router.routable_locations | data_edge.beyond_data(router.graph, xy)
-    return beyond | data_edge.near_edge(travel, router, xy, supply.xy, supply.limits, access)
+    return beyond_roads(router, xy) | data_edge.near_edge(travel, router, xy, supply.xy, supply.limits, access)
+
+
+def beyond_roads(router: Router, xy: np.ndarray) -> np.ndarray:
+    return ~router.routable_locations | data_edge.beyond_data(router.graph, xy)
 
 
 def expected(counts: np.ndarray) -> np.ndarray:

@@ -167,6 +167,8 @@ def _shaken(problem: Problem, best: Cover, deadline: float) -> None:
     """Move two sites at random and exchange again, so that a search that runs out of time still ends well."""
     chance = np.random.default_rng(0)
     for _ in range(_SHAKES):
+        if time.monotonic() >= deadline:
+            break
         moved = [*chance.permutation(best.chosen)[2:], *chance.choice(problem.columns, min(2, len(best.chosen)))]
         _offer(best, problem, problem.swapped(moved, deadline))
 

@@ -82,7 +82,7 @@ def find(
         sure=None if sure is None else counting.expected(sure),
         straight_m=straight_m,
         near_edge=near_edge,
-        routable_areas=np.bincount(people.area, router.routable_locations) > 0,
+        routable_areas=people.any_in_area(router.routable_locations),
         routable_retailers=router.routable_destinations,
         by_area=by_area,
         by_group=by_group,

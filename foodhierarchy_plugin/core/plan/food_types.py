@@ -49,9 +49,9 @@ _PHRASES = (
      "quick service, hot dog, burger, food truck, comida rapida, restauration rapide, imbiss, 快餐, 小吃, 722513"),
     ("restaurant", "restaurant, restaurante, ristorante, cafe, cafeteria, coffee, bar, pub, diner, bistro, pizza, "
      "pizzeria, barbecue, noodle, hot pot, juice, ice cream, 餐厅, 餐馆, 餐饮, 火锅, 烧烤, 咖啡, 722511, 722515"),
+    ("wholesale", "wholesale, wholesaler, warehouse club, cash and carry, cash carry, 批发"),
     ("greengrocer", "greengrocer, green grocer, greengrocery, produce, fruit, vegetable, veg, fruteria, verduleria, "
      "fruta, hortifruti, primeur, legume, obst, gemuse, 水果, 蔬菜, 果品, 果蔬, 生鲜, 八百屋, 445230"),
-    ("wholesale", "wholesale, wholesaler, warehouse club, cash and carry, cash carry, 批发"),
     ("grocery", "grocery, groceries, grocer, =organic, organic food, natural food, food co op, food coop, "
      "food cooperative, food buying co op, epicerie, abarrote, mercearia, lebensmittel, alimentari"),
     ("butcher_or_fish", "butcher, butchery, meat, poultry, fish, fishmonger, seafood, carniceria, pescaderia, "

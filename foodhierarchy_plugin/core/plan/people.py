@@ -33,6 +33,9 @@ class People:
         """The sum over each area's people. Dividing last makes “all of them” exactly the population."""
         return np.bincount(self.area, self.share * at_points) / np.bincount(self.area, self.share) * self.population
 
+    def any_in_area(self, at_points: np.ndarray) -> np.ndarray:
+        return np.bincount(self.area, at_points) > 0
+
     def mean(self, at_points: np.ndarray) -> np.ndarray:
         """For each area, over the points that have a value; NaN if none has."""
         known = ~np.isnan(at_points)

@@ -130,11 +130,11 @@ def dependence(
 
 def _state(routers: list[Router], people: People, supply: Supply, counts: np.ndarray) -> State:
     """Each home takes the best answer of the routers."""
-    counting.settled(counts, routers[0], people.xy, supply)
+    counting.judged(counts, routers[0], people.xy, supply)
     sure = None
     if supply.known_open is not None:
         known = supply.only(supply.known_open)
-        sure = counting.settled(_most(counting.by_roads(one, known) for one in routers), routers[0], people.xy, known)
+        sure = counting.judged(_most(counting.by_roads(one, known) for one in routers), routers[0], people.xy, known)
     return State(
         access=counting.expected(counts),
         out_chance=counting.chance_of_none(counts),

@@ -10,10 +10,18 @@ SAME_NAME_METRES = 100
 SAME_SPOT_METRES = 15
 
 
-def earlier_rows(xy: np.ndarray, names: np.ndarray, later_xy: np.ndarray, later_names: np.ndarray) -> np.ndarray:
+def earlier_rows(
+    xy: np.ndarray,
+    names: np.ndarray,
+    healthy: np.ndarray,
+    later_xy: np.ndarray,
+    later_names: np.ndarray,
+    later_healthy: np.ndarray,
+) -> np.ndarray:
     """For each later retailer its earlier row, or -1. `names` are codes, with -1 for none.
 
     Namesakes near each other pair first, the nearest first, and then any two on one spot: a shop that changed hands.
+    Among either, those that are both healthy or both not go first.
     """
     rows, later_rows = (np.flatnonzero(~np.isnan(points[:, 0])) for points in (xy, later_xy))
     pairs = KDTree(xy[rows]).sparse_distance_matrix(
@@ -21,7 +29,7 @@ def earlier_rows(xy: np.ndarray, names: np.ndarray, later_xy: np.ndarray, later_
     )
     old, new, metres = rows[pairs["i"]], later_rows[pairs["j"]], pairs["v"].round(3)
     namesakes = (names[old] == later_names[new]) & (names[old] >= 0)
-    order = np.lexsort((*xy[old].T, *later_xy[new].T, metres, ~namesakes))
+    order = np.lexsort((*xy[old].T, *later_xy[new].T, metres, healthy[old] != later_healthy[new], ~namesakes))
     order = order[(namesakes | (metres <= SAME_SPOT_METRES))[order]]
     earlier, taken = [-1] * len(later_xy), set()
     for old_row, new_row in zip(old[order].tolist(), new[order].tolist()):

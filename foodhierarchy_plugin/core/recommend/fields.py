@@ -32,6 +32,7 @@ RANKING_TEST = ("hid_rank", "hid_far", "n_outlets")
 """What the outlets' profiles carry of the test of the site scores."""
 WRITTEN = (
     *("business", "tenant", "dissim", "runner_up", "third", "margin", "similar", "fit", "own_m", "site_rank"),
+    *("similar_2", "similar_3", "sales_1", "sales_2", "sales_3", "forecast", "sales_lo", "sales_hi"),
     *("decided_by", "reason", *RANKING_TEST),
 )
 """Results, which no column of a profile may be called."""

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from foodhierarchy_plugin.core.recommend.fields import AUTO, PUBLISHED
-from foodhierarchy_plugin.core.words import counted, percent
+from foodhierarchy_plugin.core.words import counted, listed, percent
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.recommend.advice import Check
@@ -136,7 +136,7 @@ def comparison(results: Sequence[SetResult]) -> list[str]:
     means = mean_scores(results)
     best = max((AUTO, *PUBLISHED), key=lambda method: means[method]["balanced"])
     chance, baseline = fmean(1 / len(result["businesses"]) for result in results), means["majority"]["accuracy"]
-    over = f"Over {len(results)} sets of businesses" if len(results) > 1 else f"For {_listed(results[0]['businesses'])}"
+    over = f"Over {len(results)} sets of businesses" if len(results) > 1 else f"For {listed(results[0]['businesses'])}"
     sentences = [
         f"{over}, {best} has the best balanced accuracy on outlets held out: {percent(means[best]['balanced'])}, "
         f"against {percent(chance)} by chance.",
@@ -144,9 +144,5 @@ def comparison(results: Sequence[SetResult]) -> list[str]:
         f"{percent(baseline)}, but gives every site the same answer.",
     ]
     if worse := [method for method in (AUTO, *PUBLISHED) if means[method]["accuracy"] < baseline]:
-        sentences.append(f"By accuracy, {_listed(worse)} {'do' if len(worse) > 1 else 'does'} worse than that rule.")
+        sentences.append(f"By accuracy, {listed(worse)} {'do' if len(worse) > 1 else 'does'} worse than that rule.")
     return sentences
-
-
-def _listed(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]

@@ -229,7 +229,10 @@ class Places:
         xy = np.where(self.names.codes[own, None] >= 0, self.xy[own], np.nan)
         reach, doubtful = np.full(len(xy), self.unit_m), np.zeros(len(xy), bool)
         copies = self._occupants(xy, self.names.codes[own], reach, self.in_chain, doubtful).tocoo()
-        self.categories.codes[copies.row + self._first_candidate] = self.categories.codes[copies.col]
+        # Of several at one address the last gives its category, so they go by the alphabet and not by their rows.
+        keys, codes = [*self.categories.keys, ""], self.categories.codes[copies.col]
+        order = np.argsort([keys[code] for code in codes])
+        self.categories.codes[copies.row[order] + self._first_candidate] = codes[order]
         self.xy[copies.col] = np.nan
 
     def _index(self, count: int) -> None:

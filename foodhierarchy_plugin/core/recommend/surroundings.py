@@ -77,7 +77,7 @@ def describe(
             alias = f"“{places.categories.labels[code]}” within {metres:g} m"
             by_category[alias] = counts[ring, kind] + counts[ring, kind_count + kind]
 
-    chains = places.names.commonest(places.names.codes[places.in_chain], _CHAINS)
+    chains = places.names.commonest(places.names.codes[places.in_chain & placed], _CHAINS)
     near = count(positions(places.names.codes, chains), len(chains), radii[1:2], part(progress, 0.8, 1))[0]
     aliases = {code: f"{places.names.labels[code]} within {radii[1]:g} m" for code in chains}
     first_shop = len(xy) - len(shops)

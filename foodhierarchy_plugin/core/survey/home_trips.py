@@ -50,7 +50,7 @@ def _within(
         offered = block.batch * home_count + block.locations
         at = np.searchsorted(keys, offered).clip(max=len(keys) - 1)
         rows = np.flatnonzero(keys[at] == offered)
-        counts = np.diff(first)[at[rows]] if len(rows) else rows
+        counts = first[at[rows] + 1] - first[at[rows]]
         trips = order[np.repeat(first[at[rows]] + counts - counts.cumsum(), counts) + np.arange(counts.sum())]
         found[trips] = block.costs[np.repeat(rows, counts), lane[trips]]
         progress(block.batch[-1] / len(batches))

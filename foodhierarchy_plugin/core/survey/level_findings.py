@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foodhierarchy_plugin.core.words import counted, distance
+from foodhierarchy_plugin.core.words import counted, distance, listed
 
 if TYPE_CHECKING:
     from foodhierarchy_plugin.core.survey.levels import Hierarchy
@@ -23,7 +23,7 @@ def findings(found: Hierarchy, percentile: float) -> list[str]:
     if found["bands"]:
         return [
             f"The {len(found['rows']):,} surveyed retailers form no distinct levels. They are cut into {len(levels)} "
-            f"bands of reach, with radii of {', '.join(radii[:-1])} and {radii[-1]}.",
+            f"bands of reach, with radii of {listed(radii)}.",
             f"A radius covers {percentile:g}% of its band's trips. Bands are slices of one unbroken range: they show "
             "what goes with a longer reach, and are no evidence of a hierarchy.",
         ]
@@ -33,8 +33,7 @@ def findings(found: Hierarchy, percentile: float) -> list[str]:
         )
     else:
         headline = (
-            f"The {len(found['rows']):,} surveyed retailers form {len(levels)} levels, "
-            f"with radii of {', '.join(radii[:-1])} and {radii[-1]}."
+            f"The {len(found['rows']):,} surveyed retailers form {len(levels)} levels, with radii of {listed(radii)}."
         )
     counts = {"mixture": found["mixture"]["chosen"], "twostep": found["twostep"]["chosen"]}
     said = [

@@ -20,7 +20,7 @@ class Answers(NamedTuple):
 
 
 def sum_of_legs(legs: np.ndarray) -> np.ndarray:
-    """Each row's metres. An empty leg is a mode not used; a negative one makes the row -1."""
+    """Each row's total. An empty leg is a mode not used; a negative one makes the row -1."""
     total = np.where(np.isnan(legs).all(axis=1), np.nan, np.nansum(legs, axis=1))
     return np.where((legs < 0).any(axis=1), -1, total)
 

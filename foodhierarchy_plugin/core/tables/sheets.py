@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from typing import Callable, NamedTuple, TypeVar
 
 from foodhierarchy_plugin.core.errors import InputError
-from foodhierarchy_plugin.core.tables import values
+from foodhierarchy_plugin.core.tables import headings, values
 
 Row = Sequence[str]
 
@@ -23,6 +23,7 @@ _SEPARATORS = "\t;|,"
 _ROWS_LOOKED_AT = 60
 _MEAN = re.compile("average|mean|平均值?", re.I)
 _TOTAL = re.compile(rf"((grand |sub)?tota(l|ls|les|le|al)|sum|summe|suma|gesamt|合计|总计|{_MEAN.pattern})\W*", re.I)
+_UNITS = {*headings.METRES, *headings.MINUTES, "%", "°", "deg", "degrees", "m2", "m²", "km/h", "mph", "$", "€", "£"}
 _Record = TypeVar("_Record")
 _parsing = threading.Lock()
 
@@ -65,14 +66,17 @@ def records(text: str, delimiter: str, name: str) -> list[list[str]]:
 
 
 def locate(rows: Sequence[Row]) -> Sheet:
-    """Empty rows, titles above the header, repeats of the header, totals and notes are no part of the body."""
-    filled = [index for index, row in enumerate(rows) if any(map(values.text, row))]
+    """Empty rows, titles above the header, repeats of the header, units, totals and notes are no part of the body."""
+    filled = [index for index, row in enumerate(rows) if not is_empty(row)]
     if not filled:
         return Sheet([], 0, [])
     position = _header_among([rows[index] for index in filled[:_ROWS_LOOKED_AT]])
     header = rows[filled[position]]
     body = [index for index in filled[position + 1 :] if rows[index] != header]
     body = body[: len(body) - footers(body, rows.__getitem__)]
+    if body and (units := _units([rows[index] for index in body[:_ROWS_LOOKED_AT]])):
+        headed = itertools.zip_longest(header, units, fillvalue="")
+        header, body = [f"{name} ({unit})" if unit else name for name, unit in headed], body[1:]
     names, taken = [], set()
     for column in range(max(len(rows[index]) for index in filled[position:])):
         name = " ".join((values.text(header[column]) or "").split()) if column < len(header) else ""
@@ -83,6 +87,13 @@ def locate(rows: Sequence[Row]) -> Sheet:
         names.append(name and next(spelling for spelling in spellings if spelling.casefold() not in taken))
         taken.add(names[-1].casefold())
     return Sheet(names, filled[position], body)
+
+
+def is_empty(row: Row) -> bool:
+    """Also a row of dashes, and the fence around a table that was copied from Markdown."""
+    if len(row) == 1:
+        return not values.text(row[0]) or row[0].startswith("```")
+    return all(map(values.is_blank, row))
 
 
 def footers(body: Sequence[_Record], cells: Callable[[_Record], Row]) -> int:
@@ -107,6 +118,15 @@ def check_widths(rows: Sequence[Row], sheet: Sheet, name: str) -> None:
                 f"A row of “{name}” has more cells than its header: {' | '.join(rows[index])[:120]}. "
                 "Put quotation marks around any cell that holds the separator, or name the extra column."
             )
+
+
+def _units(body: Sequence[Row]) -> list[str]:
+    """The first row, if it holds nothing but units, and those stand above numbers."""
+    units = ["" if values.is_blank(cell) else cell.strip(" ()[]") for cell in body[0]]
+    for unit, (_, *below) in zip(units, itertools.zip_longest(*body, fillvalue="")):
+        if unit and not (unit.casefold() in _UNITS and any(map(values.is_number, below))):
+            return []
+    return units if any(units) else []
 
 
 def _may_be_footer(row: Row, width: int) -> bool:

@@ -9,6 +9,7 @@ from qgis.core import Qgis, QgsCoordinateTransformContext, QgsGeometry, QgsSpati
 
 from foodhierarchy_plugin.core.data.osm import places
 from foodhierarchy_plugin.core.data.osm.roads import Tags
+from foodhierarchy_plugin.core.plan import food_types
 from foodhierarchy_plugin.core.progress import Progress
 from foodhierarchy_plugin.core.tables.names import fold
 from foodhierarchy_plugin.layers.osm.extract import Element, Extract
@@ -65,7 +66,10 @@ def once_each(found: list[Place], namesakes_m: float, progress: Progress) -> lis
             continue
         twin = kept[twins[0]]
         name = twin.name if any(kept[other].name for other in twins) else place.name
-        kept[twins[0]] = twin._replace(name=name, tags={**place.tags, **twin.tags})
+        # A supermarket must not vanish into the café or the kiosk that bears its name.
+        is_healthy, twin_is_healthy = food_types.is_healthy([place.kind, twin.kind])
+        main, lesser = (place, twin) if is_healthy and not twin_is_healthy else (twin, place)
+        kept[twins[0]] = twin._replace(name=name, kind=main.kind, tags={**lesser.tags, **main.tags})
     return [kept[row] for row in sorted(kept)]
 
 

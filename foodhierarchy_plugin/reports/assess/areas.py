@@ -7,8 +7,9 @@ import numpy as np
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.assess import ranking
 from foodhierarchy_plugin.core.assess.study import DAY, EVENING, LOOSE, NO_CAR, OVERALL, SUNDAY, TIGHT
+from foodhierarchy_plugin.core.words import listed
 from foodhierarchy_plugin.reports.assess import chapters
-from foodhierarchy_plugin.reports.assess.facts import WAYS, Facts, listed, sentence_case, share
+from foodhierarchy_plugin.reports.assess.facts import WAYS, Facts, sentence_case, share
 from foodhierarchy_plugin.reports.document import Block, Map, Maps, Points, Table, Text
 
 MOST_RANKED = 500

@@ -5,8 +5,9 @@ from __future__ import annotations
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.assess.study import BIKE, BUS, DAY, DRIVE, MODES, SLOW, SUNDAY, WALK
 from foodhierarchy_plugin.core.travel.transit.feed import day_text
+from foodhierarchy_plugin.core.words import listed
 from foodhierarchy_plugin.reports.assess import findings
-from foodhierarchy_plugin.reports.assess.facts import WAYS, Facts, listed, sentence_case
+from foodhierarchy_plugin.reports.assess.facts import WAYS, Facts, sentence_case
 from foodhierarchy_plugin.reports.document import Block, Points, Text
 
 _SIZE = 8.5

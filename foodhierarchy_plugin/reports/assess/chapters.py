@@ -8,8 +8,10 @@ import numpy as np
 
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.assess.study import DAY, EVENING, LOOSE, OVERALL, SLOW, SUNDAY, TIGHT, Tally
+from foodhierarchy_plugin.core.travel.transit.timetable import STOP_SPACING_METRES
+from foodhierarchy_plugin.core.words import listed
 from foodhierarchy_plugin.reports.assess import findings
-from foodhierarchy_plugin.reports.assess.facts import WAYS, Facts, listed, sentence_case, share
+from foodhierarchy_plugin.reports.assess.facts import WAYS, Facts, sentence_case, share
 from foodhierarchy_plugin.reports.document import Bar, Bars, Block, Figures, Map, Maps, Points, Table, Text
 
 BASE = ("roads", "land")
@@ -180,7 +182,8 @@ def proposals(facts: Facts) -> list[Block]:
         table["Cost per head"] = list(map(words.number, facts.cost_per_gain()[order]))
     if any(one.lines for one in given):
         notes.append(
-            f"New bus lines run daily, both ways, at {facts.study.route_speed:g} km/h, and stop every 400 metres."
+            f"New bus lines run daily, both ways, at {facts.study.route_speed:g} km/h, "
+            f"and stop every {STOP_SPACING_METRES} metres."
         )
     who = {"No.": table["No."], "Area that gains most": [_most_in(facts, gain.by_area) for gain in gains]}
     for group in [group for group in facts.groups if group.phrase][:_GROUPS_BESIDE]:

@@ -92,6 +92,12 @@ class Facts:
     def count(self, people: float) -> str:
         return f"{words.people(people)} {self.unit}"
 
+    def out_by_area(self, case: str, measure: str) -> np.ndarray:
+        """The people out of reach; NaN where nobody was measured."""
+        tally, population = self.found.tallies.get(case, {}).get(measure), self.study.people.population
+        nothing = np.full(len(population), np.nan)
+        return nothing if tally is None else np.where((tally.measured > 0) | (population == 0), tally.out, nothing)
+
     def of_group(self, group: Group, measure: str) -> Tally:
         if group.has_no_car and measure == OVERALL:
             return self.by_day[NO_CAR]
@@ -116,13 +122,6 @@ def share(percent: float) -> str:
     if 0 < percent < 0.05:
         return "<0.1%"
     return f"{percent:.1f}%" if 0 < percent < 9.95 or 99.5 <= percent < 99.95 else f"{percent:.0f}%"
-
-
-def listed(parts: list[str]) -> str:
-    """Names may have commas of their own."""
-    comma = "; " if any("," in part for part in parts) else ", "
-    last = "; and " if comma == "; " and len(parts) > 2 else " and "
-    return last.join(filter(None, [comma.join(parts[:-1]), *parts[-1:]]))
 
 
 def sentence_case(text: str) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.assess import ranking
 from foodhierarchy_plugin.core.assess.study import BUS, DRIVE, EVENING, LOOSE, OVERALL, SLOW, SUNDAY, TIGHT
-from foodhierarchy_plugin.reports.assess.facts import Facts, listed, share
+from foodhierarchy_plugin.core.words import listed
+from foodhierarchy_plugin.reports.assess.facts import Facts, share
 
 _NOTABLE_SHARE = 0.01
 
@@ -39,8 +40,8 @@ def beyond_roads(facts: Facts) -> str:
     )
 
 
-def worst_areas(facts: Facts, most: int = 3) -> str:
-    rows = ranking.worst(facts.found)[:most]
+def worst_areas(facts: Facts) -> str:
+    rows = ranking.worst(facts.found)[:3]
     if not len(rows):
         return "No area has anyone out of reach."
     named = listed([f"{facts.area_names[row]} ({words.people(facts.headline.out[row])})" for row in rows])

@@ -65,12 +65,12 @@ def _areas(facts: Facts) -> Sheet:
         "Rank": found.ranks[DAY],
         "Area": facts.area_names,
         facts.unit.capitalize(): population.round(),
-        "Out of reach": facts.headline.out.round(),
+        "Out of reach": facts.out_by_area(DAY, OVERALL).round(),
         "Out of reach (%)": facts.headline.percents.round(1),
         "Not measured": (population - facts.headline.measured).round() + 0,
-        **{f"Out {WAYS[mode]}": facts.by_day[mode].out.round() for mode in facts.study.minutes},
+        **{f"Out {WAYS[mode]}": facts.out_by_area(DAY, mode).round() for mode in facts.study.minutes},
         **{
-            f"Out: {label.lower()}": found.tallies[case][OVERALL].out.round()
+            f"Out: {label.lower()}": facts.out_by_area(case, OVERALL).round()
             for case, label in _CASES.items()
             if case != DAY and case in found.tallies
         },

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +10,7 @@ from matplotlib.figure import Figure
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.classify import kinds
 from foodhierarchy_plugin.core.levels import Level, noun, title
+from foodhierarchy_plugin.core.tables.names import Names, fold_type
 from foodhierarchy_plugin.core.words import percent
 from foodhierarchy_plugin.reports.classify import validation
 from foodhierarchy_plugin.reports.page import CHEN, Page, Section
@@ -95,7 +95,7 @@ def _shares(levels: list[Level], counts: np.ndarray, labelled: np.ndarray, findi
         table["90% interval"] = [f"{low * 100:.1f}–{percent(high)}" for low, high in findings["share_interval"].T]
         text = "The intervals assume that the labelled retailers of each level are typical of that level. " + (
             "Their mix of levels fits a draw at random, so it counts towards the shares."
-            if findings["random_chance"] > 0.5
+            if findings["random_chance"] >= 0.5
             else "Their mix of levels does not look like the city's."
         )
     return Section("Shares of the levels", text, table=table)
@@ -103,10 +103,10 @@ def _shares(levels: list[Level], counts: np.ndarray, labelled: np.ndarray, findi
 
 def _by_type(levels: list[Level], level_index: np.ndarray, types: np.ndarray) -> Section:
     """The paper's Figure 7B."""
-    common = [name for name, _ in Counter(types).most_common(_MOST_TYPES)]
-    names = [name or "No type" for name in common] + ["All others"]
-    code_of = {name: code for code, name in enumerate(common)}
-    codes = np.array([code_of.get(name, len(common)) for name in types])
+    found = Names.of([name or "No type" for name in types], fold=fold_type)
+    common = found.commonest(found.codes, _MOST_TYPES)
+    names = [found.labels[code] for code in common] + ["All others"]
+    codes = np.select([found.codes == code for code in common], range(len(common)), len(common))
     counts = np.array([np.bincount(level_index[codes == code], minlength=len(levels)) for code in range(len(names))])
     totals = counts.sum(axis=1)
     order = sorted(np.flatnonzero(totals), key=lambda row: counts[row, 0] / totals[row])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,6 +14,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from foodhierarchy_plugin.core import words
 from foodhierarchy_plugin.core.classify.kinds import KINDS
 from foodhierarchy_plugin.core.levels import Level, title
+from foodhierarchy_plugin.core.tables.names import Names
 from foodhierarchy_plugin.reports import labels, palette
 from foodhierarchy_plugin.reports.survey import level_charts
 
@@ -97,13 +97,15 @@ def _ranks(column: np.ndarray) -> np.ndarray:
 
 
 def _by_category(axes: Any, column: np.ndarray, values: np.ndarray, levels: Sequence[Level], room: float) -> None:
-    common = [cell for cell, _ in Counter(column).most_common(_MOST_CATEGORIES)]
-    means = np.array([values[column == cell].mean(axis=0) for cell in common])
+    found = Names.of([cell or "(empty)" for cell in column], fold=str.casefold)
+    common = found.commonest(found.codes, _MOST_CATEGORIES)
+    means = np.array([values[found.codes == code].mean(axis=0) for code in common])
     order, thickness = np.argsort(-means[:, -1], kind="stable"), 0.8 / len(levels)
     for level_index, level in enumerate(levels):
         rows = np.arange(len(common)) - 0.4 + thickness * (level_index + 0.5)
         axes.barh(rows, means[order, level_index], thickness, **_level_style(level))
-    axes.set_yticks(range(len(common)), [labels.fitted(common[row] or "(empty)", room, 1) for row in order], fontsize=8)
+    names = [labels.fitted(found.labels[common[row]], room, 1) for row in order]
+    axes.set_yticks(range(len(common)), names, fontsize=8)
     axes.axvline(0, color=palette.NO_VALUE, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.set_ylim(len(common) - 0.5, -0.5)

@@ -38,22 +38,6 @@ def run(bench: Bench) -> None:
     print(f"Means of {SEEDS} surveys of {customers.TRIPS} trips a retailer. Errors are mean |log ratio| by cell.\n")
     found = {(name, design): means(surveys) for name, design, surveys in cases()}
     print_table(HEADINGS, [[*case, *cells(own)] for case, own in found.items()])
-    print_table(["Target", "Wanted", "Measured"], list(targets(found)))
-
-
-def targets(found: dict[tuple[str, str], Scores]) -> Iterator[list[str]]:
-    usual, few = f"{SURVEYED} by type", f"{FEW} by type"
-    real = [name for name, design in found if design == few]
-    for design, wanted in [(usual, "at most half of one radius"), (few, f"below one radius with {SURVEYED}")]:
-        pairs = (f"{found[name, design].auto:.2f} against {found[name, usual].one_radius:.2f}" for name in real)
-        yield [f"Map error on real visits, {design}", wanted, "; ".join(pairs)]
-    town = [found["Simulated town", design] for design in (usual, f"{SURVEYED} by level")]
-    yield ["Simulated town, drawn by type", "0.40", f"{town[0].auto:.2f}"]
-    yield ["Simulated town, drawn by level", "0.22", f"{town[1].auto:.2f}"]
-    holds = [own.holds for own in [*(found[name, usual] for name in real), *town]]
-    yield ["Cells whose 95% interval holds the truth", "90%", f"{min(holds):.0%} to {max(holds):.0%}"]
-    widths = "; ".join(f"{found[name, usual].width:.2f}" for name in real)
-    yield ["Median width over the count, on real visits", "under 0.5", widths]
 
 
 def cases() -> Iterator[tuple[str, str, list[Survey]]]:

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foodhierarchy_plugin.core.recommend.fields import AUTO, PUBLISHED
+from foodhierarchy_plugin.core.recommend.fields import PUBLISHED
 from foodhierarchy_plugin.core.tables.names import fold
 from scripts import in_process
 from scripts.bench import site_ranking
 from scripts.bench.figures import print_table
 from scripts.bench.harness import SHARED_DATA, Bench
-from scripts.bench.sections import recommendspeed
 
 _SHUFFLES = 8
 _VANCOUVER = {
@@ -51,22 +50,12 @@ def run(bench: Bench) -> None:
         "BUSINESSES": "Caixabank, Spar, BBVA, Banco Santander, Mercadona",
     }
     cities = {"Vancouver": _VANCOUVER, "Toronto": _TORONTO, "Las Palmas": las_palmas}
-    ranking, shuffled_ranking, forward = _rankings(bench, cities)
-    choice, shuffled_choice = _choices(bench, cities)
-    both, shuffled = (pd.concat([each["Vancouver"], each["Toronto"]]).mean() for each in (ranking, shuffled_ranking))
-    rows = [
-        ["One chain: AUC for hidden outlets", f"{both['auc']:.3f}", f"{shuffled['auc']:.3f}", "0.70"],
-        ["Of them, in the top tenth", f"{both['top_tenth']:.0%}", f"{shuffled['top_tenth']:.0%}", "28%"],
-        ["Learn from Vancouver in 2015, rank the outlets new by 2020", f"{forward['auc']:.3f}", "", "0.63"],
-        ["Top 30 sites within 200 m of an own outlet", f"{both['next_door']:.0%}", "", "at most 20%"],
-        ["Which of three chains: Vancouver, Toronto, Las Palmas", choice, shuffled_choice, "0.547, 0.469, 0.46"],
-        ["100,000 sites, the whole job", f"{recommendspeed.whole_job(bench, [AUTO])[AUTO]:.1f} s", "", "15 s"],
-    ]
-    print_table(["On Vancouver and Toronto", "Measured", "With shuffled names", "Target"], rows)
+    _rankings(bench, cities)
+    _choices(bench, cities)
 
 
-def _rankings(bench: Bench, cities: dict[str, Any]) -> tuple[dict[str, pd.DataFrame], dict[str, pd.DataFrame], Any]:
-    """By city and chain, with real and with shuffled names, and the means of the test forward in time."""
+def _rankings(bench: Bench, cities: dict[str, Any]) -> None:
+    """With real and with shuffled names, and forward in time."""
     places = {city: site_ranking.read(inputs["POIS"], inputs["CATEGORY_FIELD"]) for city, inputs in cities.items()}
     real = {city: site_ranking.hidden(places[city], _RANKED[city], bench.folder) for city in cities}
     shuffled = {
@@ -79,18 +68,17 @@ def _rankings(bench: Bench, cities: dict[str, Any]) -> tuple[dict[str, pd.DataFr
     forward = new.mul(new["outlets"], axis=0).sum() / new["outlets"].sum()
     means = {
         **{city: scores.mean() for city, scores in real.items()},
-        **{f"{city}, shuffled names": scores.mean() for city, scores in shuffled.items()},
+        "Vancouver and Toronto, shuffled names": pd.concat(list(shuffled.values())).mean(),
         f"Vancouver, {new['outlets'].sum()} outlets new by 2020": forward,
     }
     rows = [[test, *(f"{mean[measure]:.3f}" for measure in site_ranking.MEASURES)] for test, mean in means.items()]
     print("Means over chains. Each outlet is hidden once, and ranked among 300 other shops.\n")
     print_table(["Test", "AUC", "Top tenth", "AUC of furthest", "Top 30 within 200 m", "AUC that the run states"], rows)
-    return real, shuffled, forward
 
 
-def _choices(bench: Bench, cities: dict[str, Any]) -> tuple[str, str]:
+def _choices(bench: Bench, cities: dict[str, Any]) -> None:
     """The balanced accuracy of auto in each city, with real and with shuffled names."""
-    rows, gains, real = [], [], []
+    rows, gains = [], []
     for city, inputs in cities.items():
         scores = _evaluate(inputs)
         scores["auto, no spacing"] = _evaluate({**inputs, "SPACING": False})["auto"]
@@ -98,7 +86,6 @@ def _choices(bench: Bench, cities: dict[str, Any]) -> tuple[str, str]:
         auto, published = scores["auto"], np.mean([scores[method] for method in PUBLISHED], axis=0)
         # The published methods get a guess for each abstention, and auto does not.
         figures = [auto[1] - 1 / 3, published[3] - 1 / 3, auto[0], published[0]]
-        real.append(f"{auto[1]:.3f}")
         gains.append([city, *(f"{value:.3f}" for value in figures)])
     print("Means over all sets of three among five chains, ten 80/20 splits each. Chance is 0.333.\n")
     print_table(["City", "Method", "Accuracy", "Balanced", "No answer", "Balanced, guessing those"], rows)
@@ -110,7 +97,6 @@ def _choices(bench: Bench, cities: dict[str, Any]) -> tuple[str, str]:
         rows.append([city, *(f"{value:.3f}" for value in np.mean(runs, axis=0))])
     print(f"Balanced accuracy with the chains' names shuffled among their outlets, mean of {_SHUFFLES} shuffles.\n")
     print_table(["City", "auto", *PUBLISHED, "majority", "recommendbusiness, 5 chains (chance 0.2)"], rows)
-    return ", ".join(real), ", ".join(row[1] for row in rows)
 
 
 def _evaluate(inputs: dict[str, Any]) -> dict[str, list[float]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import timeit
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,12 +17,12 @@ from scripts.bench.harness import RIVAL_SCRIPTS, Bench
 
 
 def run(bench: Bench) -> None:
-    whole_job(bench, fields.METHODS)
+    _whole_job(bench)
     _kernel(bench)
 
 
-def whole_job(bench: Bench, methods: Sequence[str]) -> dict[str, float]:
-    """The seconds from the points of interest to the recommendations, by method."""
+def _whole_job(bench: Bench) -> None:
+    """From the points of interest to the recommendations, by method."""
     layers = country.write(bench.folder)
     outlets, sites = bench.folder / "outlet-profiles.gpkg", bench.folder / "site-profiles.gpkg"
     bench.forget("kernels")
@@ -43,8 +42,7 @@ def whole_job(bench: Bench, methods: Sequence[str]) -> dict[str, float]:
         "The first two rows include compiling the kernels.\n"
     )
     rows = [["siteprofiles", f"{profiles.seconds:.1f}", "", f"{profiles.peak_gb:.2f}"]]
-    totals = {}
-    for method in methods:
+    for method in fields.METHODS:
         inputs: dict[str, Any] = {
             "INPUT": sites,
             "OUTLETS": outlets,
@@ -52,10 +50,9 @@ def whole_job(bench: Bench, methods: Sequence[str]) -> dict[str, float]:
             "OUTPUT": bench.folder / f"{method}.gpkg",
         }
         step = bench.timed("recommendbusiness", **inputs)
-        totals[method] = total = profiles.seconds + step.seconds
+        total = profiles.seconds + step.seconds
         rows.append([f"recommendbusiness, {method}", f"{step.seconds:.1f}", f"{total:.1f}", f"{step.peak_gb:.2f}"])
     print_table(["Step", "Seconds", "With the profiles", "Peak GB"], rows)
-    return totals
 
 
 def _kernel(bench: Bench) -> None:

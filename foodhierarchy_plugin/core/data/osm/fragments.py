@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import coo_matrix, csgraph
 
 from foodhierarchy_plugin.core import runs
+from foodhierarchy_plugin.core.constants import METRES_A_DEGREE
 from foodhierarchy_plugin.core.travel.directions import BACKWARD, BOTH, CLOSED, FORWARD
 from foodhierarchy_plugin.core.travel.roads import segments
 
-_METRES_PER_DEGREE = 111_195
 # A gap this narrow is a connection that nobody mapped. Paths lack one more often than streets do.
 _STREET_GAP_M, _PATH_GAP_M = 25, 100
 
@@ -27,7 +27,7 @@ def without_fragments(
     """
     points, vertex = np.unique(degrees[:, 0] + 1j * degrees[:, 1], return_inverse=True)
     east = ((points.real - points.real[0] + 180) % 360 - 180) * np.cos(np.radians(np.median(points.imag)))
-    xy = np.column_stack([east, points.imag]) * _METRES_PER_DEGREE
+    xy = np.column_stack([east, points.imag]) * METRES_A_DEGREE
     first, line = runs.steps(vertex_counts)
     ends = np.column_stack([vertex[first], vertex[first + 1]])
     land = _land(xy, ends, streets[line])[vertex[vertex_counts.cumsum() - 1]]

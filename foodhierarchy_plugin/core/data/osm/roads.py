@@ -48,7 +48,7 @@ _NO = {"", "no", "false", "f", "n", "0"}
 _OPEN = {"yes", "designated", "permissive", "destination", "customers", "official", "dismount"}
 _CLOSED = {"no", "private", "permit", "residents", "delivery", "agricultural", "forestry", "military", "emergency"}
 _CLOSED |= {"psv", "bus", "taxi"}
-_LIMIT = re.compile(r"(?:[a-z]{2}:zone:?)?(\d+(?:\.\d+)?) *(mph|km/h|kmh|kph)?", re.IGNORECASE)
+_LIMIT = re.compile(r"(?:[a-z]{2}:zone:?)?(\d+(?:\.\d+)?) *(mph|km/h|kmh|kph)?")
 
 
 def is_open(tags: Tags, *keys: str) -> bool | None:
@@ -88,7 +88,7 @@ def speed_limit(tags: Tags) -> float:
 
 @functools.lru_cache(maxsize=1024)
 def _lowest_limit(mapped: str) -> float:
-    matches = (_LIMIT.fullmatch(limit.strip(" []'")) for limit in re.split("[;|,]", mapped))
+    matches = (_LIMIT.fullmatch(limit.strip(" []'")) for limit in re.split("[;|,]", mapped.lower()))
     limits = [float(match[1]) * (MILE_M / 1000 if match[2] == "mph" else 1) for match in matches if match]
     return min(filter(None, limits), default=_SLOW_KMH if mapped == "walk" else math.nan)
 

@@ -109,7 +109,7 @@ def _levels(
     retailer: np.ndarray, metres: np.ndarray, measured: measurement.Measured, shares: np.ndarray | None
 ) -> tuple[np.ndarray, bool]:
     """Each surveyed retailer's level by rising reach, and whether the levels are distinct."""
-    found = mixture.cluster(retailer, metres, None if shares is None else len(shares))
+    found = mixture.cluster(retailer, metres, None if shares is None else min(len(shares), retailer.max() + 1))
     labels = found["labels"]
     if shares is not None and labels.max() + 1 != len(shares):
         raise InputError(

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+REMEDY = "Correct it, or ask the agency for a valid feed."
+DAY_SECONDS = 24 * 3600
 ANY = -1
 """In a transfer, for no particular route or trip."""
 WALK, FORBIDDEN = -1, 10**6

@@ -8,10 +8,18 @@ import numpy as np
 import pandas as pd
 
 from foodhierarchy_plugin.core.errors import InputError
-from foodhierarchy_plugin.core.travel.transit.feed import ANY, BOARDING_SECONDS, FORBIDDEN, WALK, Feed
+from foodhierarchy_plugin.core.travel.transit.feed import (
+    ANY,
+    BOARDING_SECONDS,
+    DAY_SECONDS,
+    FORBIDDEN,
+    REMEDY,
+    WALK,
+    Feed,
+)
 from foodhierarchy_plugin.core.travel.transit.files import FeedFiles
 from foodhierarchy_plugin.core.travel.transit.stop_times import StopTimes
-from foodhierarchy_plugin.core.travel.transit.tables import REMEDY, Table
+from foodhierarchy_plugin.core.travel.transit.tables import Table
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _TIMED, _MINIMUM_TIME, _NOT_POSSIBLE, _IN_SEAT, _NOT_IN_SEAT = 1, 2, 3, 4, 5
@@ -84,7 +92,7 @@ def _frequencies(files: FeedFiles, trip_ids: np.ndarray) -> np.ndarray:
     table.check("start_time", start >= 0, "times as HH:MM:SS")
     table.check("end_time", end >= 0, "times as HH:MM:SS")
     table.check("headway_secs", np.isfinite(headway) & (headway >= 1), "seconds above 0")
-    end = np.where(end < start, end + 24 * 3600, end)
+    end = np.where(end < start, end + DAY_SECONDS, end)
     return np.unique(np.column_stack([trip, start, end, headway])[trip >= 0].astype(int), axis=0)
 
 

@@ -12,7 +12,7 @@ from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.travel.roads import snapping
 from foodhierarchy_plugin.core.travel.roads import store as graphs
 from foodhierarchy_plugin.core.travel.transit import selection, store
-from foodhierarchy_plugin.core.travel.transit.feed import Feed, day_text
+from foodhierarchy_plugin.core.travel.transit.feed import REMEDY, Feed, day_text
 from foodhierarchy_plugin.core.travel.transit.selection import PlacedFeed
 from foodhierarchy_plugin.core.travel.transit.service import Service, same_weekday, typical_morning
 from foodhierarchy_plugin.core.travel.transit.timetable import Loaded, Timetable
@@ -28,7 +28,7 @@ def stop_degrees(paths: list[str], cache: str) -> list[np.ndarray]:
     found = []
     for name, feed in store.feeds(paths, cache):
         if feed.flawed_share > MOST_FLAWED_SHARE:
-            raise InputError(f"{_flaws(name, feed)} Correct it, or ask the agency for a valid feed.")
+            raise InputError(f"{_flaws(name, feed)} {REMEDY}")
         found.append(feed.stop_degrees)
     return found
 

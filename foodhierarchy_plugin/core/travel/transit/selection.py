@@ -11,10 +11,8 @@ from datetime import date, datetime, time, timezone, tzinfo
 import numpy as np
 
 from foodhierarchy_plugin.core import runs
-from foodhierarchy_plugin.core.travel.transit.feed import ANY, WALK, Feed
+from foodhierarchy_plugin.core.travel.transit.feed import ANY, DAY_SECONDS, WALK, Feed
 from foodhierarchy_plugin.core.travel.transit.timetable import MOST_MINUTES, Timetable, check_size
-
-_DAY = 24 * 3600
 
 
 @dataclass
@@ -91,13 +89,13 @@ def _stop_times(placed: PlacedFeed, when: datetime, end: int) -> tuple[np.ndarra
     """For each stop time up to `end` seconds after `when`: a trip number, its row in the feed, and its shift."""
     feed, near = placed.feed, ~np.isnan(placed.stop_xy[placed.feed.stop, 0])
     useful = np.bincount(feed.trip[near], minlength=len(feed.trip_id)) > 1
-    days_back = (int(feed.arrival.max()) + feed.frequencies[:, 2].max(initial=0)) // _DAY + 1
+    days_back = (int(feed.arrival.max()) + feed.frequencies[:, 2].max(initial=0)) // DAY_SECONDS + 1
     found = []
     for day in range(max(1, when.toordinal() - days_back), min(when.toordinal() + 1, date.max.toordinal()) + 1):
         # A service day starts 12 hours before its noon, which is not midnight when the clocks change.
         noon = datetime.combine(date.fromordinal(day), time(12), _zone(feed.zone, when.tzinfo))
         first, last, shift = vehicle_trips(feed, feed.trips_on(day) & useful)
-        shift += round(noon.timestamp() - _DAY / 2 - when.timestamp())
+        shift += round(noon.timestamp() - DAY_SECONDS / 2 - when.timestamp())
         under_way = (feed.arrival[last] + shift >= 0) & (feed.departure[first] + shift <= end)
         found.append(np.array([first, last, shift])[:, under_way])
     first, last, shift = np.hstack(found)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from foodhierarchy_plugin.core.errors import examples
+from foodhierarchy_plugin.core.travel.transit.feed import DAY_SECONDS
 from foodhierarchy_plugin.core.travel.transit.files import FeedFiles
 from foodhierarchy_plugin.core.travel.transit.tables import Table
 
-_DAY = 24 * 3600
 _NOT_AVAILABLE = 1
 _ON_DEMAND = ("location_id", "location_group_id", "start_pickup_drop_off_window")
 
@@ -80,8 +80,10 @@ def _past_midnight(times: np.ndarray, trip: np.ndarray) -> tuple[np.ndarray, np.
     known = ~np.isnan(times)
     seconds, owner = times[known], np.repeat(trip, known.sum(axis=1))
     goes_on = np.diff(owner, prepend=-1) == 0
-    midnights = np.cumsum(goes_on & (np.diff(seconds, prepend=0) < -_DAY / 2))
-    times[known] = seconds = seconds + _DAY * (midnights - np.maximum.accumulate(np.where(goes_on, 0, midnights)))
+    midnights = np.cumsum(goes_on & (np.diff(seconds, prepend=0) < -DAY_SECONDS / 2))
+    times[known] = seconds = seconds + DAY_SECONDS * (
+        midnights - np.maximum.accumulate(np.where(goes_on, 0, midnights))
+    )
     return times, owner[goes_on & (np.diff(seconds, prepend=0) < 0)]
 
 

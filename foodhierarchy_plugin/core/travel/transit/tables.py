@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from foodhierarchy_plugin.core.errors import InputError, examples
+from foodhierarchy_plugin.core.travel.transit.feed import REMEDY
 from foodhierarchy_plugin.core.travel.transit.files import FeedFiles
-
-REMEDY = "Correct it, or ask the agency for a valid feed."
 
 
 class Table:
