@@ -26,3 +26,13 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
 
 def slices(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def in_background(work: Callable[[Item], None], items: Iterable[Item]) -> None:
+    """Works on each item in turn on another thread, while this one makes the next."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(lambda: None)
+        for item in items:
+            running.result()
+            running = pool.submit(work, item)
+        running.result()

@@ -21,7 +21,7 @@ from foodhierarchy_plugin.layers.table import Table
 
 MOST_CELLS = 2_000_000
 _NAME, _CELLS_AT_ONCE = "the generated grid", 16_384
-_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) / 2
+_CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
 def centres_over(xy: np.ndarray, size: float) -> np.ndarray:
@@ -62,8 +62,9 @@ class Grid:
         for rows in threads.slices(len(self.centres), _CELLS_AT_ONCE):
             # Neighbours share their corners, which are then converted once.
             steps = (self.centres[rows, None] / self.size + _CORNERS).round().astype(np.int64)
-            _, first, corner = np.unique((steps[..., 0] << 32) + steps[..., 1], return_index=True, return_inverse=True)
-            rings = self.plane.points_to(self.crs, steps.reshape(-1, 2)[first] * self.size)[corner.reshape(-1, 5)]
+            keys, corner = np.unique((steps[..., 0] << 32) + steps[..., 1], return_inverse=True)
+            xy = np.column_stack([(keys + (1 << 31)) >> 32, keys.astype(np.int32)]) * self.size
+            rings = self.plane.points_to(self.crs, xy)[corner.reshape(-1, 4)[:, [0, 1, 2, 3, 0]]]
             if self.crs.isGeographic():  # a cell on the antimeridian would otherwise run round the world
                 rings = rings - (360, 0) * ((rings - rings[:, :1]) / 360).round()
             yield polygon_geometries(rings)

@@ -12,6 +12,7 @@ from qgis.core import QgsFeature, QgsField, QgsFields, QgsGeometry, QgsRasterLay
 from qgis.PyQt.QtCore import QMetaType
 
 from foodhierarchy_plugin.core import earlier_results
+from foodhierarchy_plugin.core.progress import Progress, silent
 from foodhierarchy_plugin.layers.rows import blank_rows
 from foodhierarchy_plugin.layers.table import Table
 
@@ -65,7 +66,7 @@ class Output:
             fields.append(new)
         return fields, renamed
 
-    def batches(self) -> Iterator[list[QgsFeature]]:
+    def batches(self, progress: Progress = silent) -> Iterator[list[QgsFeature]]:
         arrays = [np.asanyarray(column) for column in self.columns.values()]
         if any(len(array) != len(self.rows) for array in arrays):
             raise ValueError("Every column needs one value for each row")
@@ -79,6 +80,7 @@ class Output:
             _append(features, kept, [_cells(array[start:stop]) for array in arrays])
             start = stop
             yield features
+            progress(min(stop / len(self.rows), 1))
 
 
 def plain_table(columns: Mapping[str, Any], aliases: Mapping[str, str]) -> Output:

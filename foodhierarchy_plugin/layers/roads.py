@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import hashlib
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from qgis.analysis import (
     QgsGraph,
     QgsGraphBuilder,
+    QgsGraphEdge,
+    QgsGraphVertex,
     QgsNetworkDistanceStrategy,
     QgsNetworkSpeedStrategy,
     QgsVectorLayerDirector,
 )
 from qgis.core import (
     Qgis,
-    QgsFeature,
+    QgsCoordinateReferenceSystem,
     QgsFeedback,
     QgsField,
     QgsFields,
     QgsMemoryProviderUtils,
+    QgsPointXY,
     QgsProcessingContext,
     QgsProcessingFeatureSource,
     QgsVectorLayer,
@@ -36,12 +40,15 @@ from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, part
 from foodhierarchy_plugin.core.travel.directions import BACKWARD, CLOSED, FORWARD
 from foodhierarchy_plugin.core.travel.travel import Edges, Unit
+from foodhierarchy_plugin.layers import shapes
 from foodhierarchy_plugin.layers.plane import Plane
+from foodhierarchy_plugin.layers.projection import shapes_in
+from foodhierarchy_plugin.layers.rows import reshaped
 from foodhierarchy_plugin.layers.table import Table
 
 # Raise this whenever the same roads would give another cached graph.
 GRAPH_FORMAT = 3
-_LINES_PER_PART, _PARTS_AHEAD = 100, 8
+_BUNDLE, _PARTS_AHEAD = 100, 8
 _POLL_SECONDS = 0.1
 _CHUNK = 20_000
 
@@ -91,11 +98,12 @@ def graph_arrays(lines: Lines, rules: Rules, plane: Plane, progress: Progress) -
     is_one_part = rules.tolerance > SAME_VERTEX_METRES
     if not is_one_part:
         rows = rows[np.lexsort((lines.paces[rows], lines.kinds[rows], lines.directions[rows]))]
-    parts = [rows[own] for own in threads.slices(len(rows), len(rows) if is_one_part else _LINES_PER_PART)]
+    parts = [_bundles(lines, rows[own]) for own in threads.slices(len(rows), len(rows) if is_one_part else _BUNDLE)]
     vertices, edges, known = [], [], 0
-    for own, (xy, table) in zip(parts, _built_parts(map(lines.take, parts), len(parts), rules, plane, progress)):
+    for bundles, (xy, table) in zip(parts, _built_parts(lines.table, parts, rules, plane, progress)):
+        number = (table[:, 2] / np.maximum(table[:, 3], 1e-300)).round().clip(1, len(bundles)).astype(int)
+        table[:, 3] = np.array([bundle[0] for bundle in bundles])[number - 1]
         table[:, :2] += known
-        table[:, 3] = own[(table[:, 2] / np.maximum(table[:, 3], 1e-300)).round().clip(1, len(own)).astype(int) - 1]
         known += len(xy)
         vertices.append(xy)
         edges.append(table)
@@ -105,25 +113,34 @@ def graph_arrays(lines: Lines, rules: Rules, plane: Plane, progress: Progress) -
     line = table[:, 3].astype(np.int64)
     return {
         "xy": np.vstack(vertices),
-        "edges": table[:, :2].astype(np.int64),
-        "lengths": table[:, 2],
+        "edges": table[:, :2].astype(np.int32),
+        "lengths": table[:, 2].copy(),
         "costs": table[:, 2] * lines.paces[line],
-        "kinds": lines.kinds[line],
+        "kinds": lines.kinds.astype(np.int16)[line],
         "leg_pace": rules.leg_pace,
     }
 
 
+def _bundles(lines: Lines, rows: np.ndarray) -> list[np.ndarray]:
+    """Short runs of rows that are travelled alike. Each goes to QGIS as one shape, which spares most calls."""
+    is_first = np.arange(1, len(rows)) % _BUNDLE == 0
+    for column in (lines.directions, lines.paces, lines.kinds):
+        is_first |= np.diff(column[rows]) != 0
+    return np.split(rows, np.flatnonzero(is_first) + 1)
+
+
 def _built_parts(
-    parts: Iterable[Lines], count: int, rules: Rules, plane: Plane, progress: Progress
+    table: Table, parts: list[list[np.ndarray]], rules: Rules, plane: Plane, progress: Progress
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """QGIS builds on other threads, while this one prepares the next parts and copies the finished."""
     begun: deque[_Part] = deque()
-    stopping, context = QgsFeedback(), QgsProcessingContext()
+    stopping, context, count = QgsFeedback(), QgsProcessingContext(), len(parts)
     with ThreadPoolExecutor(threads.thread_count()) as pool:
         try:
-            for done, lines in enumerate(parts):
+            for done, bundles in enumerate(parts):
                 own_progress = part(progress, done / count, (done + 1) / count)
-                begun.append(_Part(lines, rules, plane, context, part(own_progress, 0, 0.2)))
+                layer = _plain_layer(table, bundles, plane, part(own_progress, 0, 0.2))
+                begun.append(_Part(layer, rules, plane, context))
                 begun[-1].start(pool, stopping)
                 while len(begun) > _PARTS_AHEAD or (begun and done == count - 1):
                     yield begun[0].copied(part(own_progress, 0.2, 1))
@@ -135,18 +152,15 @@ def _built_parts(
 class _Part:
     """Some lines, built as drawn. Their other direction is added afterwards, which halves the copying."""
 
-    def __init__(
-        self, lines: Lines, rules: Rules, plane: Plane, context: QgsProcessingContext, progress: Progress
-    ) -> None:
-        self._are_alike = not any(np.ptp(column) for column in (lines.directions, lines.paces, lines.kinds))
-        self._layer = _plain_layer(lines, plane, progress)
+    def __init__(self, layer: QgsVectorLayer, rules: Rules, plane: Plane, context: QgsProcessingContext) -> None:
+        self._layer, self._are_alike = layer, layer.featureCount() == 1
         self._source = QgsProcessingFeatureSource(self._layer, context)
         self._director = QgsVectorLayerDirector(
             self._source, -1, "", "", "", QgsVectorLayerDirector.Direction.DirectionForward
         )
         self._director.addStrategy(QgsNetworkDistanceStrategy())
         if not self._are_alike:
-            # An edge does not know its line. With the line's number as the speed, its length over its time gives that.
+            # An edge does not know its bundle. With that one's number as the speed, length over time gives it.
             self._director.addStrategy(QgsNetworkSpeedStrategy(0, 0, 1))
         self._builder = QgsGraphBuilder(plane.crs, False, max(rules.tolerance, SAME_VERTEX_METRES), "EPSG:7030")
 
@@ -160,39 +174,44 @@ class _Part:
         return _copied(self._builder.takeGraph(), self._are_alike, part(progress, 0.7, 1))
 
 
-def _plain_layer(lines: Lines, plane: Plane, progress: Progress) -> QgsVectorLayer:
-    """The roads on the plane and without curves, which the director would skip."""
-    fields = QgsFields()
+def _plain_layer(table: Table, bundles: list[np.ndarray], plane: Plane, progress: Progress) -> QgsVectorLayer:
+    """The bundles on the plane, and numbered. The builder knows their CRS, which a layer would be slow to take."""
+    fields, no_crs = QgsFields(), QgsCoordinateReferenceSystem()
     fields.append(QgsField("number", QMetaType.Type.Double))
-    layer = QgsMemoryProviderUtils.createMemoryLayer("roads", fields, Qgis.WkbType.MultiLineString, plane.crs, False)
-    for rows in threads.slices(len(lines.table), _CHUNK):
-        shapes = plane.geometries(lines.table.take(range(rows.start, rows.stop)))
-        features = []
-        for number, shape in enumerate(shapes, rows.start + 1):
-            if shape.type() == Qgis.GeometryType.Line:
-                features.append(QgsFeature())
-                features[-1].setGeometry(shape)
-                features[-1].setAttributes([float(number)])
-        layer.dataProvider().addFeatures(features)
-        progress(rows.stop / len(lines.table))
+    layer = QgsMemoryProviderUtils.createMemoryLayer("roads", fields, Qgis.WkbType.MultiLineString, no_crs, False)
+    for some in threads.slices(len(bundles), _BUNDLE):
+        joined = [shapes.multi_line(_plain_lines(table, bundle, plane)) for bundle in bundles[some]]
+        rows = reshaped(table.take([bundle[0] for bundle in bundles[some]]), joined, Qgis.WkbType.MultiLineString)
+        for number, (feature, shape) in enumerate(zip(rows.features, plane.geometries(rows)), some.start + 1):
+            feature.setGeometry(shape)
+            feature.setAttributes([float(number)])
+        layer.dataProvider().addFeatures(rows.features)
+        progress(some.stop / len(bundles))
     return layer
+
+
+def _plain_lines(table: Table, rows: np.ndarray, plane: Plane) -> list[bytes]:
+    """Flat and without curves, which the director would skip. Other shapes are left out."""
+    wkb = [table.wkb[row] for row in rows.tolist()]
+    if not all(map(shapes.is_plain_line, wkb)):
+        wkb = [shape.asWkb().data() for shape in shapes_in(table.take(rows), table.crs, plane.context)]
+    return list(filter(shapes.is_plain_line, wkb))
 
 
 def _copied(graph: QgsGraph, are_alike: bool, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """The vertices, and for each edge its two ends, its length and its time."""
     xy, table = np.empty((graph.vertexCount(), 2)), np.empty((graph.edgeCount(), 4))
     for rows in threads.slices(len(xy), _CHUNK):
-        numbers: list[float] = []
-        for vertex in map(graph.vertex, range(rows.start, rows.stop)):
-            point = vertex.point()
-            numbers += point.x(), point.y()
-        xy[rows] = np.reshape(numbers, (-1, 2))
+        points = list(map(QgsGraphVertex.point, map(graph.vertex, range(rows.start, rows.stop))))
+        xy[rows, 0], xy[rows, 1] = list(map(QgsPointXY.x, points)), list(map(QgsPointXY.y, points))
         progress(0.3 * rows.stop / len(xy))
     for rows in threads.slices(len(table), _CHUNK):
-        numbers = []
-        for edge in map(graph.edge, range(rows.start, rows.stop)):
-            length = edge.cost(0)
-            numbers += edge.fromVertex(), edge.toVertex(), length, length if are_alike else edge.cost(1)
-        table[rows] = np.reshape(numbers, (-1, 4))
+        edges = list(map(graph.edge, range(rows.start, rows.stop)))
+        table[rows, 0], table[rows, 1] = (
+            list(map(QgsGraphEdge.fromVertex, edges)),
+            list(map(QgsGraphEdge.toVertex, edges)),
+        )
+        table[rows, 2] = list(map(QgsGraphEdge.cost, edges, repeat(0)))
+        table[rows, 3] = table[rows, 2] if are_alike else list(map(QgsGraphEdge.cost, edges, repeat(1)))
         progress(0.3 + 0.7 * rows.stop / len(table))
     return xy, table

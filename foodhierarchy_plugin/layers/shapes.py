@@ -9,29 +9,45 @@ from qgis.core import QgsGeometry, QgsPoint
 
 from foodhierarchy_plugin.core import runs
 
-_LITTLE_ENDIAN, _LINE, _POLYGON = 1, 2, 3
-_LINE_HEAD = struct.Struct("<BII")
+_LITTLE_ENDIAN, _LINE, _POLYGON, _MULTI_LINE, _MULTI_POLYGON = 1, 2, 3, 5, 6
+_HEAD = struct.Struct("<BII")
+_OF_LINE, _OF_MULTI_LINE = (struct.pack("<BI", _LITTLE_ENDIAN, kind) for kind in (_LINE, _MULTI_LINE))
 
 
 def line_geometries(vertices: np.ndarray, vertex_counts: np.ndarray) -> list[QgsGeometry]:
     """Each line takes the next so many vertices."""
     raw, ends = vertices.astype("<f8").tobytes(), (vertex_counts.cumsum() * 16).tolist()
     return [
-        from_wkb(_LINE_HEAD.pack(_LITTLE_ENDIAN, _LINE, count) + raw[end - 16 * count : end])
+        from_wkb(_HEAD.pack(_LITTLE_ENDIAN, _LINE, count) + raw[end - 16 * count : end])
         for count, end in zip(vertex_counts.tolist(), ends)
     ]
 
 
 def line_vertices(lines: list[QgsGeometry]) -> tuple[np.ndarray, np.ndarray]:
     """The inverse of `line_geometries`, for flat lines of one part."""
-    raw = [line.asWkb().data()[_LINE_HEAD.size :] for line in lines]
+    raw = [line.asWkb().data()[_HEAD.size :] for line in lines]
     return np.frombuffer(b"".join(raw), "<f8").reshape(-1, 2), np.array([len(line) // 16 for line in raw], int)
 
 
 def polygon_geometries(rings: np.ndarray) -> list[QgsGeometry]:
     """From an array of closed rings with the same number of points."""
     head = struct.pack("<BIII", _LITTLE_ENDIAN, _POLYGON, 1, rings.shape[1])
-    return [from_wkb(head + ring.tobytes()) for ring in rings.astype("<f8")]
+    raw = np.empty(len(rings), [("head", f"V{len(head)}"), ("ring", "<f8", rings.shape[1:])])
+    raw["head"], raw["ring"] = head, rings
+    # Taking one shape apart is several times as fast as making each.
+    return from_wkb(_HEAD.pack(_LITTLE_ENDIAN, _MULTI_POLYGON, len(rings)) + raw.tobytes()).asGeometryCollection()
+
+
+def is_plain_line(wkb: bytes) -> bool:
+    """Whether it is flat and without curves. It may have parts."""
+    return wkb.startswith((_OF_LINE, _OF_MULTI_LINE))
+
+
+def multi_line(plain_lines: list[bytes]) -> QgsGeometry:
+    """One shape with all their parts."""
+    count = sum(1 if wkb.startswith(_OF_LINE) else _HEAD.unpack_from(wkb)[2] for wkb in plain_lines)
+    parts = b"".join(wkb if wkb.startswith(_OF_LINE) else wkb[_HEAD.size :] for wkb in plain_lines)
+    return from_wkb(_HEAD.pack(_LITTLE_ENDIAN, _MULTI_LINE, count) + parts)
 
 
 def from_wkb(wkb: bytes) -> QgsGeometry:

@@ -167,6 +167,13 @@ def test_food_shops_with_their_brand_and_hours(tmp_path):
     assert (found[0][1:], found[-1][1:]) == ((0, None, None), (1, "SPAR", "24/7"))
 
 
+def test_a_shop_mapped_as_a_building_comes_without_the_buildings(tmp_path):
+    osm = Map(tmp_path)
+    osm.square(0, 0, 40, "building=yes,shop=supermarket,name=Spar")
+    osm.square(100, 0, 40, "building=house")
+    assert rows(run("importosm", INPUT=osm.write(), RETAILERS="memory:")["RETAILERS"], "name") == [("Spar",)]
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_supermarket_outlasts_its_cafe(tmp_path, step):
     osm = Map(tmp_path, step)

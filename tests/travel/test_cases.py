@@ -131,6 +131,15 @@ def test_the_topology_tolerance_closes_gaps():
         (["CircularString (0 0, 500 500, 1000 0)"], 500 * np.pi),
         (["CompoundCurve ((0 0, 200 0), CircularString (200 0, 600 400, 1000 0))"], 200 + 400 * np.pi),
         (["LineString (0 0, 0 0, 1000 0)", None, "LineString EMPTY", "LineString (5 5, 5 5)"], 1000),
+        (
+            [
+                "LineString (0 0, 100 0)",
+                "MultiLineString ((100 0, 200 0), (900 0, 1000 0))",
+                "LineString Z (200 0 5, 900 0 9)",
+            ],
+            1000,
+        ),
+        ([[(x, 0), (x + 4, 0)] for x in range(0, 1000, 4)], 1000),
     ],
 )
 def test_every_kind_of_line(roads, metres):

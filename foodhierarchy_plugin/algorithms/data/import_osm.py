@@ -89,9 +89,9 @@ class ImportOsm(Algorithm):
     def execute(self, job: Job) -> dict[str, Any]:
         path = Path(job.text("INPUT"))
         job.stage("Reading the extract", 55)
-        extract = read(path, job.progress)
+        extract = read(path, job.given("BUILDINGS") or job.given("CENTRES"), job.progress)
         if not any(extract):
-            raise InputError(f"“{path.name}” has no roads, buildings or places. Choose an extract of a town.")
+            raise InputError(f"“{path.name}” has no roads or places. Choose an extract of a town.")
         wanted = [name for name in _LAYERS if job.given(name)]
         for done, name in enumerate(wanted, 1):
             label = _LAYERS[name][0]

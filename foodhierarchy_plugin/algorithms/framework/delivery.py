@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from osgeo import gdal
-from qgis.core import Qgis, QgsFeatureSink, QgsField, QgsFields, QgsProcessingFeedback
+from qgis.core import Qgis, QgsFeature, QgsFeatureSink, QgsField, QgsFields, QgsProcessingFeedback
 from qgis.PyQt.QtCore import QMetaType
 
 from foodhierarchy_plugin.algorithms.framework import presentation
 from foodhierarchy_plugin.algorithms.framework.arguments import Arguments
 from foodhierarchy_plugin.algorithms.framework.destinations import DatabaseTable, Draft
 from foodhierarchy_plugin.algorithms.framework.outbox import Outbox
+from foodhierarchy_plugin.core import threads
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.progress import Progress, part
 from foodhierarchy_plugin.layers.coordinates import keeping_places
@@ -93,18 +94,23 @@ class Delivery:
             raise InputError(self._algorithm.invalidSinkError(self._arguments.parameters, name))
         if isinstance(destination, DatabaseTable):
             destination.is_begun = True
+
+        def add(batch: list[QgsFeature]) -> None:
+            if not sink.addFeatures(guard.disarmed(batch), QgsFeatureSink.Flag.FastInsert):
+                raise OSError(sink.lastError())
+
         try:
-            written = 0
-            for batch in output.batches():
-                if not sink.addFeatures(guard.disarmed(batch), QgsFeatureSink.Flag.FastInsert):
-                    raise OSError(sink.lastError())
-                written += len(batch)
-                progress(written / len(output.rows))
+            # Other formats may convert coordinates as they write, and a CRS does not outlive the thread that used it.
+            if suffix == ".gpkg":
+                threads.in_background(add, output.batches(progress))
+            else:
+                for batch in output.batches(progress):
+                    add(batch)
             if not sink.flushBuffer():
                 raise OSError(sink.lastError())
         finally:
             gdal.ErrorReset()
-            del sink  # closes the file, which is when a GeoPackage commits
+            sink = None  # closes the file, which is when a GeoPackage commits
         # A database table is committed by then, and GDAL refuses the index that QGIS asks for if it has no geometry.
         is_plain_table = isinstance(destination, DatabaseTable) and not destination.has_geometry
         if gdal.GetLastErrorType() >= gdal.CE_Failure and not is_plain_table:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -39,11 +40,12 @@ class Extract(NamedTuple):
     areas: list[Element]
 
 
-def read(path: Path, progress: Progress) -> Extract:
+def read(path: Path, with_buildings: bool, progress: Progress) -> Extract:
+    """Without buildings, which are most of a real extract, those that are also shops or the like still come."""
     _check_size(path)
     with gdal_errors.collected() as failures, _own_temporary_folder():
         try:
-            extract = _read(path, progress)
+            extract = _read(path, with_buildings, progress)
         except RuntimeError as error:  # raised if another plugin has turned GDAL's exceptions on
             extract = None
             failures.append(str(error))
@@ -59,7 +61,7 @@ def read(path: Path, progress: Progress) -> Extract:
 
 def parsed_tags(text: str) -> dict[str, str]:
     """From GDAL's "key"=>"value" form."""
-    tags = dict(_TAG.findall(text))
+    tags = {sys.intern(key): sys.intern(value) for key, value in _TAG.findall(text)}
     return {key: _ESCAPE.sub(r"\1", value) for key, value in tags.items()} if "\\" in text else tags
 
 
@@ -83,7 +85,7 @@ def _own_temporary_folder() -> Iterator[None]:
             gdal.SetThreadLocalConfigOption("CPL_TMPDIR", earlier)
 
 
-def _read(path: Path, progress: Progress) -> Extract | None:
+def _read(path: Path, with_buildings: bool, progress: Progress) -> Extract | None:
     # The driver's own index is faster, but fails on the unsorted and negative ids that editors write.
     options = [f"CONFIG_FILE={about.RESOURCES / 'osmconf.ini'}", "USE_CUSTOM_INDEXING=NO"]
     dataset = gdal.OpenEx(str(path), gdal.OF_VECTOR, allowed_drivers=["OSM"], open_options=options)
@@ -93,6 +95,7 @@ def _read(path: Path, progress: Progress) -> Extract | None:
         dataset.ExecuteSQL(f"SET interest_layers = {','.join(_LAYERS)}")
         for layer in map(dataset.GetLayerByName, _LAYERS):
             keys = [field.name for field in layer.schema if not field.name.startswith(("osm_", "all_"))]
+            keys = [key for key in keys if with_buildings or key != "building"]
             layer.SetAttributeFilter(" OR ".join(f"{key} IS NOT NULL" for key in keys))
         found: dict[str, list[Element]] = {name: [] for name in _LAYERS}
         for count in range(MOST_FEATURES):

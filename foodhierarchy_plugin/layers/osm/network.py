@@ -37,7 +37,8 @@ def find(extract: Extract, with_bollards: bool) -> list[Road]:
             lines = [element.shape]
             if element.shape.type() == Qgis.GeometryType.Polygon:
                 lines = [QgsGeometry.fromPolylineXY(ring) for part in element.shape.asMultiPolygon() for ring in part]
-            found += [Road(element.id, {**element.tags, "highway": str(kind)}, line) for line in lines]
+            tags = element.tags if element.tags.get("highway") == kind else {**element.tags, "highway": str(kind)}
+            found += [Road(element.id, tags, line) for line in lines]
     bollards = {tuple(node.shape.asPoint()) for node in extract.nodes if roads.stops_cars(node.tags)}
     return _cut_at(bollards, found) if with_bollards and bollards and found else found
 
@@ -70,7 +71,8 @@ def _cut_at(bollards: set[tuple[float, ...]], network: list[Road]) -> list[Road]
     """One on a junction is passed over, since it is meant for one of the roads and does not say which."""
     degrees, counts = line_vertices([road.line for road in network])
     rows = np.repeat(np.arange(len(network)), counts)
-    hits = np.flatnonzero(np.isin(degrees @ [1, 1j], [complex(*point) for point in bollards]))
+    points, barred = degrees @ [1, 1j], np.sort([complex(*point) for point in bollards])
+    hits = np.flatnonzero(barred[barred.searchsorted(points) % len(barred)] == points)
     hits = hits[[roads.direction(network[row].tags, "drive") != CLOSED for row in rows[hits]]] if len(hits) else hits
     arms: Counter[tuple[float, ...]] = Counter()
     for hit in hits:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
+from numba import njit
 
 from foodhierarchy_plugin.core import runs
 from foodhierarchy_plugin.core.constants import SAME_VERTEX_METRES
 from foodhierarchy_plugin.core.errors import InputError
 from foodhierarchy_plugin.core.travel.kinds import NO_ENTRY, REMOVED, level_of
 from foodhierarchy_plugin.core.travel.roads import cuts, gaps, pieces, segments
-from foodhierarchy_plugin.core.travel.roads.graph import LAST_RESORT, Graph, grouped
+from foodhierarchy_plugin.core.travel.roads.graph import LAST_RESORT, Graph, grouped, stable_order
 
 
 def build(
@@ -46,9 +47,10 @@ def build(
     )
     grade[link_kind & (NO_ENTRY | REMOVED) > 0] = LAST_RESORT
     passable[link_kind & REMOVED > 0] = False
+    del roads, lengths, pace, half_pace, kinds  # a run's memory peaks in the index
     arc_origin, arc_target = link_nodes[passable], link_nodes[:, ::-1][passable]
     first_arc, arcs = grouped(arc_target, len(vertices))
-    index = segments.index_of(np.hstack([xy[origin[walked]], xy[origin[walked ^ 1]]]), grade[link_of_step])
+    index = segments.index_of(xy[origin[walked[:, None] ^ [0, 1]]].reshape(-1, 4), grade[link_of_step])
     segment_link = link_of_step[index.rows]
     piece_share = np.bincount(piece, link_length) / link_length.sum()
     unjoined = pieces.unjoined(index, piece[segment_link], piece_share, level_of(link_kind)[segment_link])
@@ -75,25 +77,27 @@ def _first_at_same_position(xy: np.ndarray) -> np.ndarray:
     """For each vertex. A junction comes once from each part in which the graph was built."""
     position = np.zeros(len(xy), dtype=np.int64)
     for axis in xy.T:
-        order = np.lexsort((axis, position))
+        order = np.argsort(axis)
+        order = order[stable_order(position[order])]
         apart = (np.diff(axis[order]) > SAME_VERTEX_METRES) | (np.diff(position[order]) > 0)
         position[order] = np.append(0, apart.cumsum())
-    return np.unique(position, return_index=True)[1][position]
+    first, rows = grouped(position, position.max(initial=0) + 1)
+    return rows[first[position]]
 
 
 def _undirected(
     edges: np.ndarray, lengths: np.ndarray, costs: np.ndarray, kinds: np.ndarray, vertex_count: int
 ) -> gaps.Segments:
     """One segment for all the edges of one kind between two vertices, with the best pace in each direction."""
-    usable = np.isfinite(costs) & (lengths > 0) & (edges[:, 0] != edges[:, 1])
-    edges, lengths, costs, kinds = edges[usable], lengths[usable], costs[usable], kinds[usable]
-    ends = np.sort(edges, axis=1)
-    _, first, segment = np.unique(
-        (ends[:, 0] * vertex_count + ends[:, 1]) << 8 | kinds & 255, return_index=True, return_inverse=True
-    )
+    usable = np.flatnonzero(np.isfinite(costs) & (lengths > 0) & (edges[:, 0] != edges[:, 1]))
+    keys = ((np.minimum(*edges.T) * vertex_count + np.maximum(*edges.T)) << 8 | kinds & 255)[usable]
+    order = keys.argsort(kind="stable")
+    is_first, usable = np.diff(keys[order], prepend=-1) > 0, usable[order]
+    del keys, order
+    first, side = usable[is_first], 2 * (is_first.cumsum() - 1) + (edges[:, 0] > edges[:, 1])[usable]
     pace = np.full((len(first), 2), np.inf)
-    np.minimum.at(pace, (segment, (edges[:, 0] > edges[:, 1]).astype(int)), costs / lengths)
-    return gaps.Segments(ends[first], lengths[first], pace, kinds[first])
+    np.minimum.at(pace.ravel(), side, costs[usable] / lengths[usable])
+    return gaps.Segments(np.sort(edges[first], axis=1), lengths[first], pace, kinds[first].astype(np.int64))
 
 
 def _walk_links(
@@ -109,18 +113,24 @@ def _walk_links(
     onward = np.full(len(origin), -1)
     onward[one[alike] ^ 1], onward[other[alike] ^ 1] = other[alike], one[alike]
 
-    next_step, seen = onward.tolist(), [False] * (len(origin) // 2)
-    walked: list[int] = []
-    starts = []
     # The second list finds rings that have no junction at all.
-    for step in [*(np.flatnonzero(onward < 0) ^ 1).tolist(), *range(0, len(origin), 2)]:
-        if not seen[step >> 1]:
-            starts.append(len(walked))
-            while step >= 0 and not seen[step >> 1]:
-                seen[step >> 1] = True
-                walked.append(step)
-                step = next_step[step]
-    return np.array(walked), np.array(starts)
+    beginnings = np.append(np.flatnonzero(onward < 0) ^ 1, np.arange(0, len(origin), 2))
+    walked, is_start, seen = np.empty(len(origin) // 2, np.int64), *np.zeros((2, len(origin) // 2), bool)
+    _follow(onward, beginnings, seen, walked, is_start)
+    return walked, np.flatnonzero(is_start)
+
+
+@njit(cache=True, nogil=True)
+def _follow(
+    onward: np.ndarray, beginnings: np.ndarray, seen: np.ndarray, walked: np.ndarray, is_start: np.ndarray
+) -> None:
+    count = 0
+    for beginning in beginnings:
+        step = beginning
+        while step >= 0 and not seen[step >> 1]:
+            seen[step >> 1], walked[count], is_start[count] = True, step, step == beginning
+            count += 1
+            step = onward[step]
 
 
 def _spans(lengths: np.ndarray, starts: np.ndarray, link_of_step: np.ndarray) -> np.ndarray:
