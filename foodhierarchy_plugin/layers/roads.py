@@ -19,19 +19,7 @@ from qgis.analysis import (
     QgsNetworkSpeedStrategy,
     QgsVectorLayerDirector,
 )
-from qgis.core import (
-    Qgis,
-    QgsCoordinateReferenceSystem,
-    QgsFeedback,
-    QgsField,
-    QgsFields,
-    QgsMemoryProviderUtils,
-    QgsPointXY,
-    QgsProcessingContext,
-    QgsProcessingFeatureSource,
-    QgsVectorLayer,
-)
-from qgis.PyQt.QtCore import QMetaType
+from qgis.core import Qgis, QgsFeedback, QgsPointXY, QgsProviderRegistry, QgsVectorDataProvider
 
 from foodhierarchy_plugin import about
 from foodhierarchy_plugin.core import threads
@@ -134,13 +122,13 @@ def _built_parts(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """QGIS builds on other threads, while this one prepares the next parts and copies the finished."""
     begun: deque[_Part] = deque()
-    stopping, context, count = QgsFeedback(), QgsProcessingContext(), len(parts)
+    stopping, count = QgsFeedback(), len(parts)
     with ThreadPoolExecutor(threads.thread_count()) as pool:
         try:
             for done, bundles in enumerate(parts):
                 own_progress = part(progress, done / count, (done + 1) / count)
-                layer = _plain_layer(table, bundles, plane, part(own_progress, 0, 0.2))
-                begun.append(_Part(layer, rules, plane, context))
+                source = _plain_source(table, bundles, plane, part(own_progress, 0, 0.2))
+                begun.append(_Part(source, rules, plane))
                 begun[-1].start(pool, stopping)
                 while len(begun) > _PARTS_AHEAD or (begun and done == count - 1):
                     yield begun[0].copied(part(own_progress, 0.2, 1))
@@ -152,9 +140,8 @@ def _built_parts(
 class _Part:
     """Some lines, built as drawn. Their other direction is added afterwards, which halves the copying."""
 
-    def __init__(self, layer: QgsVectorLayer, rules: Rules, plane: Plane, context: QgsProcessingContext) -> None:
-        self._layer, self._are_alike = layer, layer.featureCount() == 1
-        self._source = QgsProcessingFeatureSource(self._layer, context)
+    def __init__(self, source: QgsVectorDataProvider, rules: Rules, plane: Plane) -> None:
+        self._source, self._are_alike = source, source.featureCount() == 1
         self._director = QgsVectorLayerDirector(
             self._source, -1, "", "", "", QgsVectorLayerDirector.Direction.DirectionForward
         )
@@ -174,20 +161,18 @@ class _Part:
         return _copied(self._builder.takeGraph(), self._are_alike, part(progress, 0.7, 1))
 
 
-def _plain_layer(table: Table, bundles: list[np.ndarray], plane: Plane, progress: Progress) -> QgsVectorLayer:
-    """The bundles on the plane, and numbered. The builder knows their CRS, which a layer would be slow to take."""
-    fields, no_crs = QgsFields(), QgsCoordinateReferenceSystem()
-    fields.append(QgsField("number", QMetaType.Type.Double))
-    layer = QgsMemoryProviderUtils.createMemoryLayer("roads", fields, Qgis.WkbType.MultiLineString, no_crs, False)
+def _plain_source(table: Table, bundles: list[np.ndarray], plane: Plane, progress: Progress) -> QgsVectorDataProvider:
+    """The bundles on the plane, and numbered. A whole layer with a CRS would be slow to make, and is not needed."""
+    source = QgsProviderRegistry.instance().createProvider("memory", "MultiLineString?crs=&field=number:double")
     for some in threads.slices(len(bundles), _BUNDLE):
         joined = [shapes.multi_line(_plain_lines(table, bundle, plane)) for bundle in bundles[some]]
         rows = reshaped(table.take([bundle[0] for bundle in bundles[some]]), joined, Qgis.WkbType.MultiLineString)
         for number, (feature, shape) in enumerate(zip(rows.features, plane.geometries(rows)), some.start + 1):
             feature.setGeometry(shape)
             feature.setAttributes([float(number)])
-        layer.dataProvider().addFeatures(rows.features)
+        source.addFeatures(rows.features)
         progress(some.stop / len(bundles))
-    return layer
+    return source
 
 
 def _plain_lines(table: Table, rows: np.ndarray, plane: Plane) -> list[bytes]:
