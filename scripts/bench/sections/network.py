@@ -19,8 +19,8 @@ def run(bench: Bench) -> None:
     layers = access_layers(city)
     output = bench.folder / "access.gpkg"
 
-    def whole_run(repeats: int = 3, **changes: Any) -> Measured:
-        return bench.timed("accessibility", repeats=repeats, **{**layers, **changes}, OUTPUT=output)
+    def whole_run(**changes: Any) -> Measured:
+        return bench.timed("accessibility", repeats=3, **{**layers, **changes}, OUTPUT=output)
 
     def uncached() -> dict[str, Any]:
         bench.forget("graphs")
@@ -43,7 +43,7 @@ def run(bench: Bench) -> None:
     runs["Graph cached, `processing.run`"] = measure(
         lambda: in_process.run("accessibility", **layers, OUTPUT=output), 3
     )
-    runs["Graph cached, 100 m grid"] = whole_run(1, LOCATIONS=None, CELL_SIZE=100)
+    runs["Graph cached, 100 m grid"] = whole_run(LOCATIONS=None, CELL_SIZE=100)
     runs["Graph cached, 100 m grid to a GeoTIFF"] = bench.timed(
         "accessibility",
         repeats=3,
