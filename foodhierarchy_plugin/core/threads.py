@@ -31,8 +31,11 @@ def slices(count: int, size: int) -> list[slice]:
 def in_background(work: Callable[[Item], None], items: Iterable[Item]) -> None:
     """Works on each item in turn on another thread, while this one makes the next."""
     with ThreadPoolExecutor(1) as pool:
+        # An item is held until it is done, since freeing it on the other thread would stall this one's allocations.
+        held: list[Item] = []
         running = pool.submit(lambda: None)
         for item in items:
             running.result()
             running = pool.submit(work, item)
+            held[:] = [item]
         running.result()

@@ -20,7 +20,7 @@ from foodhierarchy_plugin.layers.shapes import polygon_geometries
 from foodhierarchy_plugin.layers.table import Table
 
 MOST_CELLS = 2_000_000
-_NAME, _CELLS_AT_ONCE = "the generated grid", 16_384
+_NAME, _CELLS_AT_ONCE = "the generated grid", 4096
 _CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
